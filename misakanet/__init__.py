@@ -1,0 +1,21 @@
+"""Agent-Medici: shared memory for a swarm of coding agents."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from misakanet.errors import MisakaError
+    from misakanet.node import Node
+
+__all__ = ["MisakaError", "Node", "__version__"]
+__version__ = "1.0.0"
+
+_HOMES = {"Node": "misakanet.node", "MisakaError": "misakanet.errors"}
+
+
+def __getattr__(name: str) -> Any:
+    # Resolved on first use, so that `misaka --help` and the hook import only what they need.
+    if name in _HOMES:
+        from importlib import import_module
+
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

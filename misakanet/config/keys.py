@@ -1,0 +1,40 @@
+"""Every config key, with its default. A key's type is that of its default."""
+
+from typing import Any
+
+DEFAULTS: dict[str, Any] = {
+    "node.name": "",
+    "sync.interval_minutes": 30.0,
+    "sync.retry_attempts": 3,
+    "sync.retry_delay_seconds": 5.0,
+    "sync.timeout_seconds": 30.0,
+    "search.model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "search.semantic": False,
+    "arbitration.strategy": "manual",
+    "storage.graph.persist_path": "",
+    "hub.name": "hermes-hub",
+    "hub.host": "127.0.0.1",
+    "hub.port": 8081,
+    "hub.public_url": "",
+    "hub.language": "zh",
+    "hub.lease_seconds": 60.0,
+    "feishu.app_id": "",
+    "feishu.app_secret": "",
+    "feishu.domain": "https://open.feishu.cn",
+    "feishu.chat_id": "",
+    "feishu.arbiters": [],
+    "feishu.webhook_url": "",
+    "feishu.webhook_secret": "",
+    "notifiers": [],
+    "issues.api_url": "https://api.github.com",
+    "issues.repo": "",
+    "issues.token": "",
+    "master.token_ttl_hours": 24.0,
+    "master.audit_log_days": 30.0,
+    "master.keyring_service": "hermes-hub",
+    "master.shared_secret": "",
+    "a2a.server.enabled": True,
+}
+
+# Numbers must be above zero, except these.
+MAY_BE_ZERO = frozenset(("hub.port", "sync.retry_attempts", "sync.retry_delay_seconds"))

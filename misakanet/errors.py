@@ -1,0 +1,31 @@
+"""Errors that a user can act on. Each message names the cause and the next step."""
+
+
+class MisakaError(Exception):
+    """Base of every expected failure. Faces show its message and no traceback."""
+
+
+class InvalidInput(MisakaError):
+    """The input is malformed or past a stated limit."""
+
+
+class NotFound(MisakaError):
+    """No lesson, skill or case goes by that name."""
+
+
+class Ambiguous(MisakaError):
+    """A name fits more than one thing. The message lists them."""
+
+
+class CaseClosed(MisakaError):
+    """The case already has a verdict."""
+
+
+class MissingExtra(MisakaError):
+    """An optional dependency is not installed."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(
+            f"{feature} needs the `{extra}` extra. "
+            f'In a clone of Agent-Medici, run: pip install ".[{extra}]"'
+        )

@@ -1,0 +1,1 @@
+"""The hub: the one long-running process."""

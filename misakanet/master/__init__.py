@@ -1,0 +1,1 @@
+"""The hub's HTTP faces and their tokens."""

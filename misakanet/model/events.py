@@ -1,0 +1,124 @@
+"""Events: immutable facts that every node must agree on, one JSON file each."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from misakanet.errors import InvalidInput
+from misakanet.model import layout
+from misakanet.model.lesson import parse_time
+from misakanet.model.slug import slugify
+from misakanet.model.structured import load_json, plain
+from misakanet.model.text import digest
+
+VOTE_VALUES = ("confirm", "stale", "incorrect", "duplicate")
+OUTCOMES = ("winner", "both", "duplicate", "neither")
+RESULTS = ("success", "partial", "failure")
+EDGE_TYPES = ("implies", "related", "depends", "evolves", "similar", "belongs_to", "owns")
+
+_VERSIONS = [{"label": str, "id": str, "rev": str, "source": str}]
+_CASE = {"case": str, "kind": str, "subject": str, "versions": _VERSIONS}
+_ENVELOPE = {"type": str, "node": str, "seq": int, "at": str}
+
+# The fields that each type must have. A tuple lists the allowed values; a list gives its items'
+# shape. Further fields are kept.
+SHAPES: dict[str, dict[str, Any]] = {
+    "vote": {"id": str, "rev": str, "value": VOTE_VALUES, "note": str},
+    "dispute": {"lessons": [{"id": str, "rev": str}], "kind": str, "note": str},
+    "verdict": _CASE
+    | {"outcome": OUTCOMES, "winner": str, "notes": str, "supersedes": [str], "parents": [str]},
+    "reopen": {"case": str, "supersedes": [str]},
+    "announce": _CASE | {"channel": str, "message": str},
+    "skill": {
+        "id": str,
+        "rev": str,
+        "name": str,
+        "description": str,
+        "domain": str,
+        "body": str,
+        "sources": [str],
+        "parents": [str],
+        "supersedes": [str],
+    },
+    "skill_remove": {"id": str, "supersedes": [str]},
+    "agent": {"agent": str, "active": bool},
+    "feedback": {"skill": str, "result": RESULTS, "scenario": str, "tags": [str], "related": [str]},
+    "inventory": {"skills": [str], "removed": [str]},
+    "subscription": {"agent": str, "domain": str, "active": bool},
+    "link": {"source": str, "target": str, "edge": EDGE_TYPES},
+    "merge": {"source": str, "target": str},
+}
+
+
+@dataclass(frozen=True)
+class Event:
+    """One event. Its id is the hash of its content, so a repeat is the same event."""
+
+    id: str
+    data: dict[str, Any]
+
+    @property
+    def type(self) -> str:
+        return str(self.data["type"])
+
+    @property
+    def node(self) -> str:
+        return str(self.data["node"])
+
+    @property
+    def order(self) -> tuple[int, str]:
+        """Sorts events by their logical clock. Wall time is for display only."""
+        return self.data["seq"], self.id
+
+    @property
+    def path(self) -> str:
+        moment = parse_time(self.data["at"])
+        month = f"{moment:%Y-%m}" if moment else "undated"
+        return f"{layout.EVENTS}/{slugify(self.node)}/{month}/{self.id}.json"
+
+    def __getitem__(self, key: str) -> Any:
+        return self.data[key]
+
+    def text(self, key: str) -> str:
+        """An optional string field."""
+        value = self.data.get(key)
+        return value if isinstance(value, str) else ""
+
+    def render(self) -> str:
+        return json.dumps(self.data, ensure_ascii=False, indent=1, sort_keys=True) + "\n"
+
+
+def make_event(data: dict[str, Any]) -> Event:
+    """Check an event's fields and give it its id."""
+    data = plain(data)
+    if not _fits(data, _ENVELOPE) or not 0 <= data["seq"] < 2**53:
+        raise InvalidInput("it lacks a valid type, node, seq or at")
+    if data["type"] not in SHAPES:
+        raise InvalidInput(f"its type {data['type'][:40]!r} is unknown to this release")
+    for name, shape in SHAPES[data["type"]].items():
+        if not _fits(data.get(name), shape):
+            raise InvalidInput(f"its field {name!r} is missing or not valid")
+    if data["type"] == "verdict" and data["outcome"] in ("winner", "duplicate"):
+        labels = [version["label"] for version in data["versions"]]
+        if data["winner"] not in labels:
+            raise InvalidInput("its winner is not one of its versions")
+    canonical = json.dumps(data, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+    return Event(digest(canonical, length=20), data)
+
+
+def parse_event(path: str, text: str) -> Event:
+    """Read an event file. Raises InvalidInput if it is damaged, edited or of an unknown type."""
+    event = make_event(load_json(text))
+    if not path.endswith(f"/{event.id}.json"):
+        raise InvalidInput("it was edited: its content does not match its name")
+    return event
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    if isinstance(shape, dict):
+        return isinstance(value, dict) and all(_fits(value.get(k), s) for k, s in shape.items())
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
+    if isinstance(shape, tuple):
+        return value in shape
+    return type(value) is shape

@@ -1,0 +1,32 @@
+"""The language of a body, as far as is needed to tell a translation from a rival."""
+
+import re
+
+_SAMPLE_CHARS = 3000
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|^#.*?$", re.DOTALL | re.MULTILINE)
+_LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
+# Language, its letters, and how many of them per Latin word make it the body's language.
+# Kana come before Han characters, which Japanese shares with Chinese.
+_SCRIPTS = (
+    ("ja", "[\u3040-\u30ff]", 0.3),
+    ("ko", "[\uac00-\ud7af]", 0.5),
+    ("zh", "[\u4e00-\u9fff]", 0.5),
+    ("ru", "[\u0400-\u04ff]", 2.0),
+    ("ar", "[\u0600-\u06ff]", 2.0),
+    ("hi", "[\u0900-\u097f]", 2.0),
+    ("th", "[\u0e00-\u0e7f]", 2.0),
+)
+
+
+def language_of(body: str, declared: str = "") -> str:
+    """Judge by the script of the prose. Among Latin-script languages, trust the header."""
+    sample = body[:_SAMPLE_CHARS]
+    if not sample.isascii():
+        prose = _CODE.sub(" ", sample)
+        words = len(_LATIN_WORD.findall(prose))
+        for language, letters, ratio in _SCRIPTS:
+            if len(re.findall(letters, prose)) >= max(2, ratio * words):
+                return language
+    code = declared.lower().replace("_", "-").partition("-")[0]
+    is_latin = len(code) == 2 and all(code != language for language, _, _ in _SCRIPTS)
+    return code if is_latin else "en"

@@ -1,0 +1,185 @@
+"""A lesson: what its file says, and the identity that follows from that."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from misakanet.model import frontmatter, layout, limits
+from misakanet.model.frontmatter import Header
+from misakanet.model.language import language_of
+from misakanet.model.text import digest, fold_case, one_line
+
+DEFAULT_DOMAIN = "general"
+STATUSES = ("published", "draft", "deprecated", "active", "reference", "archived")
+RETIRED_STATUSES = frozenset(("deprecated", "archived", "retired", "superseded"))
+PUBLIC_FIELDS = (
+    "id",
+    "rev",
+    "path",
+    "title",
+    "domain",
+    "tags",
+    "source",
+    "status",
+    "created",
+    "updated",
+)
+
+_TAG_SEPARATORS = re.compile("[,，、;；\n]")
+_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
+_HEADING = re.compile(r"\A(?:[^\n`]*\n){0,5}?#{1,2}[ \t]+(\S.*)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LessonInfo:
+    """A lesson, reference document or skill version, without its text."""
+
+    id: str
+    rev: str
+    path: str
+    title: str
+    domain: str = DEFAULT_DOMAIN
+    tags: tuple[str, ...] = ()
+    source: str = "unknown"
+    status: str = "published"
+    created: str = ""
+    updated: str = ""
+    kind: str = "lesson"
+    """`lesson`, `reference` or `skill`."""
+    language: str = "en"
+    edited_by: str = ""
+    aliases: tuple[str, ...] = ()
+    alternative_of: str = ""
+    superseded_by: str = ""
+    translated_from: str = ""
+    scope: str = ""
+
+    @property
+    def slug(self) -> str:
+        return self.path.rpartition("/")[2].rpartition(".")[0]
+
+    @property
+    def retired(self) -> bool:
+        return self.status in RETIRED_STATUSES
+
+    @property
+    def author(self) -> str:
+        """The node that wrote the present text."""
+        return self.edited_by or self.source
+
+    @property
+    def title_key(self) -> str:
+        return fold_case(self.title)
+
+    def to_json(self) -> dict[str, Any]:
+        data = {name: getattr(self, name) for name in PUBLIC_FIELDS}
+        return data | {"tags": list(self.tags), "kind": self.kind}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson(LessonInfo):
+    """A lesson with its text and its whole header, unknown keys included."""
+
+    body: str = ""
+    header: Header = field(default_factory=dict, compare=False)
+    warning: str = field(default="", compare=False)
+
+    def full_header(self) -> Header:
+        """The header to write back: it pins the id and the fields that were only implied."""
+        implied = {"domain": self.domain, "source": self.source, "status": self.status}
+        pinned = {"title": self.title, "tags": list(self.tags), "id": self.id}
+        return implied | self.header | pinned
+
+
+def parse_lesson(path: str, text: str) -> Lesson:
+    """Read a lesson file. Whatever its header lacks comes from the path and the body."""
+    header, body, warning, _ = frontmatter.split(text)
+    body = frontmatter.trim(body)
+    parts = path.split("/")
+    title = label(header.get("title"), limits.TITLE_CHARS) or heading_of(body)
+    title = title or one_line(parts[-1].rpartition(".")[0], limits.TITLE_CHARS)
+    created = label(header.get("created") or header.get("date"))
+    return Lesson(
+        id=label(header.get("id")) or path_id(path),
+        rev=revision(title, body),
+        path=path,
+        title=title,
+        domain=label(header.get("domain")) or (label(parts[1]) if parts[2:] else DEFAULT_DOMAIN),
+        tags=split_tags(header.get("tags")),
+        source=label(header.get("source"), limits.TITLE_CHARS) or "unknown",
+        status=label(header.get("status")).lower() or "published",
+        created=created,
+        updated=label(header.get("updated")) or created,
+        kind="reference" if parts[0] == layout.REFERENCE else "lesson",
+        language=language_of(body, label(header.get("lang") or header.get("language"))),
+        edited_by=label(header.get("edited_by")),
+        aliases=split_tags(header.get("aliases")),
+        alternative_of=label(header.get("alternative_of")),
+        superseded_by=label(header.get("superseded_by"), limits.TITLE_CHARS),
+        translated_from=label(header.get("translated_from"), limits.TITLE_CHARS),
+        scope=label(header.get("scope")).lower(),
+        body=body,
+        header=header,
+        warning=warning,
+    )
+
+
+def heading_of(body: str) -> str:
+    """The heading that opens a body, if there is one."""
+    found = _HEADING.match(body[:4000])
+    return one_line(found[1], limits.TITLE_CHARS) if found else ""
+
+
+def normalise(body: str) -> str:
+    """A body without the differences that editors make: trailing spaces and Unicode form."""
+    lines = unicodedata.normalize("NFC", body).strip().split("\n")
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def revision(title: str, body: str) -> str:
+    return digest(fold_case(title), normalise(body))
+
+
+def path_id(path: str) -> str:
+    """The id of a file whose header has none."""
+    return digest("path", unicodedata.normalize("NFC", path))
+
+
+def fork_id(lesson_id: str, rev: str) -> str:
+    """The id that a merge gives to the text that lost its place at a lesson's path."""
+    return digest("fork", lesson_id, rev)
+
+
+def label(value: Any, limit: int = limits.LABEL_CHARS) -> str:
+    """A header value as one short line. Of a list, its first item."""
+    if isinstance(value, list):
+        value = value[0] if value else None
+    if value is None or isinstance(value, dict | list):
+        return ""
+    return one_line(str(value).lower() if isinstance(value, bool) else str(value), limit)
+
+
+def split_tags(value: Any) -> tuple[str, ...]:
+    """Tags from a list or a string, split at Latin and Chinese commas, without repeats."""
+    items = value if isinstance(value, list | tuple) else [value]
+    texts = (str(item) for item in items if isinstance(item, str | int | float))
+    tags = (label(tag) for text in texts for tag in _TAG_SEPARATORS.split(text))
+    return tuple(dict.fromkeys(filter(None, tags)))[: limits.TAGS]
+
+
+def parse_time(text: str) -> datetime | None:
+    """A header's date, as UTC. None if it is not one."""
+    found = _DATE.match(text)
+    if not found:
+        return None
+    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups())
+    try:
+        return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+    except ValueError:
+        return None
+
+
+def format_time(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S UTC")

@@ -1,0 +1,128 @@
+"""JSON and YAML from untrusted files, within the limits on depth and size."""
+
+import json
+import re
+from functools import cache
+from typing import Any
+
+from misakanet.errors import InvalidInput
+from misakanet.model import limits
+from misakanet.model.text import encodable
+
+
+class Malformed(InvalidInput):
+    """The text is not valid JSON or YAML."""
+
+
+class TooComplex(InvalidInput):
+    """The text is valid, but nests or expands past a limit."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            f"it nests deeper than {limits.NESTING_DEPTH} levels "
+            f"or expands to more than {limits.YAML_VALUES:,} values"
+        )
+
+
+_JSON = json.JSONDecoder(strict=False, parse_constant=str)
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A copy of `value` that JSON and UTF-8 can hold."""
+    if isinstance(value, str):
+        return encodable(value)
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, float):
+        return value if abs(value) < float("inf") else str(value)
+    if depth >= limits.NESTING_DEPTH:
+        raise TooComplex
+    if isinstance(value, dict):
+        return {encodable(str(key)): plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item, depth + 1) for item in value]
+    return encodable(str(value))
+
+
+def json_prefix(text: str, start: int = 0) -> tuple[Any, int]:
+    """The JSON value that begins at `start`, and where it ends."""
+    try:
+        value, end = _JSON.raw_decode(text, start)
+    except RecursionError:
+        raise TooComplex from None
+    except ValueError as error:
+        raise Malformed(str(error)) from None
+    return plain(value), end
+
+
+def load_json(text: str) -> Any:
+    value, end = json_prefix(text, len(text) - len(text.lstrip()))
+    if text[end:].strip():
+        raise Malformed(f"unexpected text after the JSON value, at character {end}")
+    return value
+
+
+def load_yaml(text: str) -> Any:
+    """Parse YAML. `no`, `1.10`, `007` and dates stay the text that was typed."""
+    import yaml
+
+    try:
+        _check_size(text)
+        return plain(yaml.load(text, _loader()))
+    except yaml.MarkedYAMLError as error:
+        # Only the position: the line itself may hold a secret.
+        where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise Malformed(f"{error.problem}{where}") from None
+    except (yaml.YAMLError, ValueError, KeyError, IndexError, AttributeError):
+        raise Malformed("it holds a character or a tagged value that YAML cannot read") from None
+
+
+def load(text: str) -> Any:
+    """Parse JSON or YAML."""
+    try:
+        return load_json(text)
+    except Malformed:
+        return load_yaml(text)
+
+
+def _check_size(text: str) -> None:
+    """Measure what the document would expand to, before anything is built."""
+    import yaml
+
+    total = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, _loader()):
+        if isinstance(event, yaml.AliasEvent):
+            total += sizes.get(event.anchor, limits.YAML_VALUES)
+        elif isinstance(event, yaml.ScalarEvent):
+            # An alias of a long string costs its length each time that it is written out.
+            sizes[event.anchor] = 1 + len(event.value) // 256
+            total += sizes[event.anchor]
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, total))
+            total += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = total - before
+        if total > limits.YAML_VALUES or len(opened) > limits.NESTING_DEPTH:
+            raise TooComplex
+
+
+@cache
+def _loader() -> Any:
+    import yaml
+
+    base = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    loader: Any = type("Loader", (base,), {"yaml_implicit_resolvers": {}})
+    for tag, pattern in (
+        ("null", r"~|null|Null|NULL|"),
+        ("bool", r"true|false"),
+        ("int", r"0|-?[1-9][0-9]{0,17}"),
+        ("float", r"-?(?:0|[1-9][0-9]{0,6})\.[0-9]{0,3}[1-9]"),
+        ("merge", r"<<"),
+    ):
+        loader.add_implicit_resolver(
+            f"tag:yaml.org,2002:{tag}", re.compile(f"(?:{pattern})$"), None
+        )
+    return loader

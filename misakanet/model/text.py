@@ -1,0 +1,73 @@
+"""Bytes to text, and untrusted text to something safe to show."""
+
+import codecs
+import hashlib
+import re
+import unicodedata
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_ESCAPES = re.compile(
+    r"\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\))"
+)
+_CONTROLS = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def decode(data: bytes) -> str:
+    """Read a file as people save it (UTF-8, UTF-16, GBK, Windows-1252), with `\\n` line ends."""
+    return unix_lines(_decode(data).lstrip("\ufeff"))
+
+
+def _decode(data: bytes) -> str:
+    for bom, encoding in _BOMS:
+        if data.startswith(bom):
+            return data.decode(encoding, "replace")
+    if data.count(0) * 10 <= len(data):
+        # GB2312 is the core of GBK, and strict enough that other text doesn't pass as it.
+        # It is tried first because detection is unreliable on a line or two of Chinese.
+        for probe, encoding in (("utf-8", "utf-8"), ("gb2312", "gb18030")):
+            try:
+                data.decode(probe)
+            except UnicodeDecodeError:
+                continue
+            return data.decode(encoding)
+    from charset_normalizer import from_bytes
+
+    guess = from_bytes(data, cp_isolation=["gb18030", "cp1252", "utf_16_le", "utf_16_be"]).best()
+    return data.decode("utf-8", "replace") if guess is None else str(guess)
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encodable(text: str) -> str:
+    """Replace lone surrogates, which JSON and argv can carry but UTF-8 cannot."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def printable(text: str) -> str:
+    """Drop terminal escapes, control characters and bidi overrides. Keeps newlines and tabs."""
+    return _CONTROLS.sub("", _ESCAPES.sub("", text))
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """Printable text on one line, cut with an ellipsis at `limit` characters."""
+    line = " ".join(printable(text).split())
+    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def fold_case(text: str) -> str:
+    """The form in which two titles or labels count as the same."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def digest(*parts: str, length: int = 16) -> str:
+    """A short, stable hash of some strings."""
+    return hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:length]

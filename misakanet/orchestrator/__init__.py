@@ -1,0 +1,1 @@
+"""What lessons and events mean together. No I/O and no clock."""

@@ -1,0 +1,1 @@
+"""Finding lessons: text analysis, engines and ranking."""

@@ -1,0 +1,1 @@
+"""The knowledge repo on disk: git, lesson files, events and their cache."""

@@ -1,0 +1,1 @@
+"""Everything that crosses the network: git replication, issues and notices."""

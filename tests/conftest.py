@@ -1,0 +1,33 @@
+"""Keeps every test away from the real home, git config and remotes."""
+
+import os
+
+import pytest
+
+from tests.support import Swarm
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty home. Tests start in a temp folder, with no git identity."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("MISAKA", "GIT_", "XDG_", "FEISHU_", "CODEX_", "CLAUDE_")):
+            monkeypatch.delenv(name)
+    for name in ("GITHUB_TOKEN", "LESSONS_DIR", "EDITOR", "VISUAL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    monkeypatch.setenv("MISAKA_HOME", str(folder / "misaka"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.chdir(tmp_path)
+    return folder
+
+
+@pytest.fixture
+def swarm(tmp_path):
+    """A bare remote. `swarm.join("a")` gives a Node on a new clone of it."""
+    return Swarm(tmp_path / "swarm")

@@ -1,0 +1,89 @@
+"""Real git repos and the real command, for tests."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).resolve().parent.parent
+MISAKA = [sys.executable, "-m", "misakanet"]
+
+
+def git(folder, *args):
+    """Run git as a person would, and return its output."""
+    identity = ["-c", "user.name=tester", "-c", "user.email=tester@example.invalid"]
+    command = ["git", "-C", str(folder), "-c", "core.quotepath=false", *identity, *map(str, args)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def misaka(*args, node=None, stdin="", expect=0, env=None, cwd=None):
+    """Run the command in its own process, on `node`'s clone if one is given."""
+    options = ["--repo", str(node.root), "--node", node.name] if node else []
+    done = subprocess.run(
+        [*MISAKA, *options, *map(str, args)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | (env or {}),
+        cwd=cwd,
+        timeout=180,
+    )
+    assert "Traceback (most recent call last)" not in done.stderr, done.stderr
+    assert expect is None or done.returncode == expect, done.stdout + done.stderr
+    return done
+
+
+def misaka_json(*args, **options):
+    return json.loads(misaka(*args, "--json", **options).stdout)
+
+
+def wait_for(condition, seconds=60):
+    """Poll until `condition()` is true, and return its value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return value
+
+
+def missing(what):
+    """Skip a test that needs a program or model that isn't here. In CI, fail it."""
+    if os.environ.get("FULL_TESTS"):
+        pytest.fail(f"{what} is required when FULL_TESTS is set")
+    pytest.skip(f"{what} is not installed")
+
+
+class Swarm:
+    def __init__(self, folder):
+        self.folder = folder
+        self.remote = folder / "remote.git"
+        folder.mkdir(parents=True)
+        git(folder, "init", "--bare", "--initial-branch=main", self.remote)
+
+    def join(self, name):
+        from misakanet import Node
+
+        return Node.join(str(self.remote), self.folder / name, name=name)
+
+    def remote_files(self):
+        return git(self.remote, "ls-tree", "-r", "--name-only", "main").splitlines()
+
+    def remote_history(self):
+        """Every message and every version of every file that the remote holds."""
+        return git(self.remote, "log", "--all", "--patch", "--text", "-m")
+
+    @contextmanager
+    def offline(self):
+        away = self.remote.with_name("away.git")
+        self.remote.rename(away)
+        try:
+            yield
+        finally:
+            away.rename(self.remote)
