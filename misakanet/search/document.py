@@ -1,0 +1,55 @@
+"""A lesson as the ranker sees it: terms in reading order, in zones of falling weight."""
+
+from typing import NamedTuple
+
+from misakanet.model.lesson import Lesson
+from misakanet.search.analyzer import analyze, index_terms
+from misakanet.search.sections import PROBLEM, header_text, lines_by_role
+
+_PROBLEM_CHARS = 1200
+_OPENING_CHARS = 300
+_ORDERED_TERMS = 5000
+
+
+class Document(NamedTuple):
+    """Each zone is terms between spaces, with a space at both ends."""
+
+    title: str
+    labels: str
+    """Tags, domain and file name."""
+    problem: str
+    """The problem section, or else the opening. It is part of the body too."""
+    body: str
+
+    def to_bytes(self) -> bytes:
+        return "\n".join(self).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Document":
+        return cls(*data.decode().split("\n"))
+
+    def weighted_terms(self) -> list[str]:
+        """The terms to index. Repeating a zone gives it weight in a one-field BM25."""
+        title, labels, problem, body = map(index_terms, self)
+        return title * 3 + labels * 2 + problem + body
+
+
+def document_of(lesson: Lesson) -> Document:
+    lines = list(lines_by_role(lesson))
+    body = "\n".join(line for _, line in lines)
+    problem = "\n".join(line for role, line in lines if role == PROBLEM)[:_PROBLEM_CHARS]
+    labels = [*lesson.tags, lesson.domain, header_text(lesson, "subdomain")]
+    slug = lesson.slug.replace("-", " ").replace("_", " ")
+    return Document(
+        title=_zone(f"{lesson.title}\n{header_text(lesson, 'alt_title')}"),
+        labels=_zone(" ".join(dict.fromkeys([*labels, *slug.split()]))),
+        problem=_zone(problem or body[:_OPENING_CHARS]),
+        body=_zone(body),
+    )
+
+
+def _zone(text: str) -> str:
+    in_order, others = analyze(text)
+    # Far into a huge lesson, each term is kept once, so that ranking it stays quick.
+    rest = dict.fromkeys(in_order[_ORDERED_TERMS:] + others)
+    return " ".join(["", *in_order[:_ORDERED_TERMS], *rest, ""])

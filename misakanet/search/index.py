@@ -1,0 +1,206 @@
+"""The persistent BM25 index. tantivy finds the candidates, and ranking.py orders them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import tantivy
+
+from misakanet.errors import MisakaError
+from misakanet.model.lesson import Lesson
+from misakanet.model.text import encodable, fold_case
+from misakanet.search.analyzer import dictionary_words
+from misakanet.search.common_words import empty_words
+from misakanet.search.document import Document, document_of
+from misakanet.search.engine import Filters, Match
+from misakanet.search.glossary import Glossary, load_glossary
+from misakanet.search.grading import is_strong
+from misakanet.search.query import Query, parse
+from misakanet.search.ranking import Scorer
+from misakanet.search.vocabulary import TEXT, WORDS, Vocabulary
+
+VERSION = "1"
+"""Changes whenever the schema or the analysis does."""
+
+_WRITER_BYTES = 64_000_000
+_CANDIDATES = 30
+_SEARCH_POSTINGS = 120_000
+_SIMILAR_POSTINGS = 20_000
+_SIMILAR_TERMS = 30
+
+Weights = dict[tuple[str, str], float]
+
+
+class IndexDamaged(MisakaError):
+    """The index cannot be read. It is only a cache: delete it and build it again."""
+
+
+class TextIndex:
+    """Lessons by their words, in `folder` or else in memory. One process writes at a time."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.glossary: Glossary = load_glossary(None)
+        self._folder = folder
+        self._schema = _schema()
+        if folder is not None:
+            folder.mkdir(parents=True, exist_ok=True)
+        with self._guard():
+            self._index = tantivy.Index(self._schema, None if folder is None else str(folder))
+            self._vocabulary = Vocabulary(self._index.searcher())
+
+    def update(self, added: Iterable[Lesson], removed: Iterable[str]) -> None:
+        """Remove paths, then add or replace lessons, all in one commit."""
+        with self._guard():
+            writer = self._index.writer(_WRITER_BYTES, 1)
+            # A killed writer leaves files whose names this commit may need.
+            writer.garbage_collect_files()
+        try:
+            for path in removed:
+                with self._guard():
+                    writer.delete_documents_by_term("path", _path_key(path))
+            for lesson in added:
+                entry = _entry(lesson)
+                with self._guard():
+                    writer.delete_documents_by_term("path", _path_key(lesson.path))
+                    writer.add_document(entry)
+            with self._guard():
+                writer.commit()
+        finally:
+            # Also frees the writer's lock, which a traceback would otherwise keep alive.
+            with self._guard():
+                writer.wait_merging_threads()
+        self.reload()
+
+    def reload(self) -> None:
+        """See what other processes have committed."""
+        with self._guard():
+            self._index.reload()
+            self._vocabulary = Vocabulary(self._index.searcher())
+
+    def count(self) -> int:
+        return self._vocabulary.size
+
+    def rank(self, query: str, limit: int, filters: Filters) -> list[Match]:
+        vocabulary = self._vocabulary
+        with self._guard():
+            parsed = parse(encodable(query), vocabulary, self.glossary)
+            weights = _search_weights(parsed, vocabulary)
+            wanted = self._any_of(weights, vocabulary, _SEARCH_POSTINGS)
+            found = _top(vocabulary, self._narrowed(wanted, filters), max(limit, _CANDIDATES))
+            documents = [(path, Document.from_bytes(entry["zones"][0])) for _, path, entry in found]
+        scorer = Scorer(parsed)
+        fits = [(path, scorer.fit(document)) for path, document in documents]
+        fits.sort(key=lambda pair: (-pair[1].score, pair[0]))
+        best = [(path, fit) for path, fit in fits[: max(limit, 0)] if fit.score > 0]
+        return [Match(path, fit.score, is_strong(parsed, fit)) for path, fit in best]
+
+    def similar(self, lesson: Lesson, limit: int) -> list[Match]:
+        """The other lessons that share most of this one's telling words."""
+        vocabulary = self._vocabulary
+        counts = Counter(document_of(lesson).weighted_terms())
+        with self._guard():
+            weights: Weights = {}
+            for term, count in counts.most_common(300):
+                if term not in empty_words() and (n := vocabulary.frequency(TEXT, term)):
+                    weights[TEXT, term] = vocabulary.rarity(term, n) * count / (count + 1.5)
+            best = sorted(weights, key=weights.__getitem__, reverse=True)[: _SIMILAR_TERMS * 2]
+            wanted = self._any_of(
+                {key: weights[key] for key in best}, vocabulary, _SIMILAR_POSTINGS
+            )
+            found = _top(vocabulary, wanted, limit + 1)
+        return [Match(path, score) for score, path, _ in found if path != lesson.path][:limit]
+
+    def _any_of(self, weights: Weights, vocabulary: Vocabulary, postings: int) -> tantivy.Query:
+        """Lessons with any of the weightiest terms. Time goes with the postings that are read."""
+        clauses: list[tuple[tantivy.Occur, tantivy.Query]] = []
+        for key in sorted(weights, key=weights.__getitem__, reverse=True):
+            count = vocabulary.frequency(*key)
+            if not count or (count > postings and len(clauses) >= 2):
+                continue
+            postings -= count
+            # tantivy multiplies by its own idf, and the weight already holds ours.
+            idf = math.log(1 + (max(vocabulary.size - count, 0) + 0.5) / (count + 0.5))
+            term = tantivy.Query.term_query(self._schema, *key, "freq")
+            boosted = tantivy.Query.boost_query(term, weights[key] / max(idf, 0.3))
+            clauses.append((tantivy.Occur.Should, boosted))
+        return tantivy.Query.boolean_query(clauses)
+
+    def _narrowed(self, wanted: tantivy.Query, filters: Filters) -> tantivy.Query:
+        groups = [[facet] for facet in _facets(filters.domain, filters.tags, filters.scope)]
+        if filters.kinds:
+            groups.append([f"kind:{kind}" for kind in filters.kinds])
+        for group in groups:
+            allowed = tantivy.Query.term_set_query(self._schema, "facets", group)
+            wanted = wanted.and_must_match(tantivy.Query.const_score_query(allowed, 0.0))
+        return wanted
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        """Turns tantivy's failures, which are ValueErrors and panics, into ours."""
+        try:
+            yield
+        except BaseException as error:
+            if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
+                raise
+            text = str(error)
+            unwritable = ("PermissionDenied", "ReadOnlyFilesystem", "StorageFull", "LockBusy")
+            if any(sign in text for sign in (*unwritable, "No space", "denied", "Read-only")):
+                raise OSError(f"Cannot write the search index in {self._folder}: {text}") from None
+            raise IndexDamaged(
+                f"The search index in {self._folder} is damaged ({text[:200]}). Delete that folder."
+            ) from None
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("path", stored=True, tokenizer_name="raw", index_option="basic")
+    builder.add_bytes_field("zones", stored=True)
+    builder.add_text_field("facets", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field(TEXT, tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field(WORDS, tokenizer_name="whitespace", index_option="freq")
+    # An index of another version then has another schema, and tantivy refuses to open it.
+    builder.add_boolean_field(f"version_{VERSION}")
+    return builder.build()
+
+
+def _path_key(path: str) -> str:
+    # A file name that is not UTF-8 holds surrogates, which tantivy refuses.
+    return path.encode("unicode_escape").decode()
+
+
+def _facets(domain: str, tags: Iterable[str], scope: str) -> list[str]:
+    labels = [("domain", domain), ("scope", scope), *(("tag", tag) for tag in tags)]
+    return [f"{name}:{encodable(fold_case(value))}" for name, value in labels if value]
+
+
+def _entry(lesson: Lesson) -> tantivy.Document:
+    document = document_of(lesson)
+    entry = tantivy.Document()
+    entry.add_text("path", _path_key(lesson.path))
+    entry.add_bytes("zones", document.to_bytes())
+    entry.add_text(TEXT, " ".join(document.weighted_terms()))
+    entry.add_text(WORDS, " ".join(dictionary_words(" ".join(document))))
+    for facet in [f"kind:{lesson.kind}", *_facets(lesson.domain, lesson.tags, lesson.scope)]:
+        entry.add_text("facets", facet)
+    return entry
+
+
+def _search_weights(query: Query, vocabulary: Vocabulary) -> Weights:
+    weights: Weights = {}
+    for concept in query.concepts.values():
+        for spelling, share in concept.spellings.items():
+            keys = vocabulary.keys(spelling)
+            for key in keys:
+                weights[key] = max(weights.get(key, 0), concept.weight * share**2 / len(keys))
+    return weights
+
+
+def _top(
+    vocabulary: Vocabulary, wanted: tantivy.Query, limit: int
+) -> list[tuple[float, str, tantivy.Document]]:
+    searcher = vocabulary.searcher
+    hits = searcher.search(wanted, max(1, min(limit, vocabulary.size)), count=False).hits
+    entries = [(score, searcher.doc(address)) for score, address in hits]
+    return [(s, entry["path"][0].encode().decode("unicode_escape"), entry) for s, entry in entries]

@@ -1,0 +1,78 @@
+"""Which part of a lesson states the problem, and which the fix."""
+
+import re
+from collections.abc import Iterator
+
+from misakanet.model.lesson import Lesson
+
+PROBLEM, CAUSE, FIX, OTHER = "problem", "cause", "fix", "other"
+
+# The first role with a word in the heading wins.
+_HEADING_WORDS = (
+    (OTHER, "verif valid related reference 验证 关联 相关 参考"),
+    (CAUSE, "cause why causa ursache причин 根因 原因 원인"),
+    (
+        FIX,
+        "fix solution workaround resolution remedy answer soluç soluc lösung решение çözüm "
+        "修复 解决 解法 方案 正确 做法 处理 先试 更新 対処 解決 해결 समाधान الحل",
+    ),
+    (
+        PROBLEM,
+        "problem problè symptom error issue background context scenario failure reproduc "
+        "проблем sorun 问题 背景 现象 症状 报错 场景 遇到 問題 문제 समस्या المشكلة",
+    ),
+)
+_ROLES = [(role, words.split()) for role, words in _HEADING_WORDS]
+_HEADER_ROLES = {"problem": PROBLEM, "triggers": PROBLEM, "root_cause": CAUSE, "solution": FIX}
+_LABEL = re.compile(r"[-*\s]{0,6}([^:：*`.,]{2,14})\**[:：]\**\s*(.*)")
+FENCES = ("```", "~~~")
+
+
+def lines_by_role(lesson: Lesson) -> Iterator[tuple[str, str]]:
+    """Each line with its role. A heading that only names a role is left out.
+
+    Text before any such heading has the role "".
+    """
+    role, depth, fenced = "", 0, False
+    for line in lesson.body.split("\n"):
+        if not (text := line.strip()):
+            continue
+        if text.startswith(FENCES):
+            fenced = not fenced
+        elif not fenced and text[0] == "#":
+            level = len(text) - len(text.lstrip("#"))
+            is_title = level == 1 and not role and len(text) > 16
+            named = "" if is_title else _role_of(text)
+            if level <= depth or (named and not depth):
+                role, depth = named or OTHER, level if named else 0
+            if named and len(text) <= (16 if text.isascii() else 8):
+                continue
+        elif not fenced and not depth and (label := _LABEL.match(text)):
+            named = _role_of(label[1])
+            if named in (FIX, CAUSE) and len(label[1].split()) <= 2:
+                role, text = named, label[2]
+        yield role, text
+    for key, role in _HEADER_ROLES.items():
+        if text := header_text(lesson, key):
+            yield role, text
+
+
+def _role_of(heading: str) -> str:
+    text = " " + heading[:60].lower().replace("#", " ").replace("*", " ")
+    for role, words in _ROLES:
+        if any((f" {word}" if word.isascii() else word) in text for word in words):
+            return role
+    return ""
+
+
+def header_text(lesson: Lesson, key: str) -> str:
+    """The text under a header key, however it is nested."""
+    return " ".join(_texts(lesson.header.get(key)))
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)

@@ -1,0 +1,59 @@
+"""One line of a lesson that shows its fix."""
+
+import re
+
+from misakanet.model.lesson import Lesson
+from misakanet.model.text import fold_case, one_line
+from misakanet.search.analyzer import index_terms, terms
+from misakanet.search.excerpt import focus
+from misakanet.search.sections import CAUSE, FENCES, FIX, lines_by_role
+
+WIDTH = 160
+_LINES_READ = 200
+_MARKUP = re.compile(r"^(?:[-*+>] +|\d{1,2}[.)] +|#+ +|\[[ x]\] +)+|\*\*|`")
+
+
+def snippet(lesson: Lesson, query: str) -> str:
+    """The start of the fix. Without a fix section, the text from where it best fits the query."""
+    by_role: dict[str, list[str]] = {}
+    title = fold_case(lesson.title)
+    for role, line in lines_by_role(lesson):
+        lines = by_role.setdefault(role, [])
+        if len(lines) < _LINES_READ and not line.startswith((*FENCES, "#!", "---{")):
+            text = one_line(_MARKUP.sub("", line[:2000]))
+            is_title = line[0:1] == "#" and fold_case(text) == title
+            if any(map(str.isalnum, text)) and not is_title:
+                lines.append(text)
+    if by_role.get(FIX):
+        return _joined(by_role[FIX])
+    lines = [line for group in by_role.values() for line in group]
+    if sum(map(len, lines)) <= WIDTH:
+        return _joined(lines)
+    wanted = _terms_of(focus(query))
+    fits = [len(wanted & _terms_of(line)) for line in lines]
+    if not any(fits):
+        return _joined(by_role.get(CAUSE) or lines)
+    start = fits.index(max(fits))
+    return _joined([_from_match(lines[start], wanted), *lines[start + 1 :]])
+
+
+def _terms_of(text: str) -> set[str]:
+    return set(index_terms(" ".join(terms(text))))
+
+
+def _from_match(line: str, wanted: set[str]) -> str:
+    """A long line, from the sentence that best fits the query."""
+    if len(line) <= WIDTH:
+        return line
+    sentences = re.split(r"(?<=[.!?] )|(?<=[。！？])", line)
+    fits = [len(wanted & _terms_of(sentence)) for sentence in sentences]
+    return "".join(sentences[fits.index(max(fits)) :])
+
+
+def _joined(lines: list[str]) -> str:
+    text = ""
+    for line in lines:
+        if len(text) > WIDTH:
+            break
+        text += line if not text else f" {line}" if text[-1] in ".:;,!?。：；，" else f" · {line}"
+    return one_line(text, WIDTH)

@@ -1,0 +1,86 @@
+"""What the index knows about a term: how rare it is, and what it may be a typo of."""
+
+import math
+from functools import lru_cache
+
+import tantivy
+
+from misakanet.search.analyzer import is_unspaced, pairs
+from misakanet.search.common_words import empty_words, generic_words
+
+TEXT = "text"
+"""Stems and character pairs, with their counts."""
+WORDS = "words"
+"""The jieba words and single characters of unspaced text."""
+
+# Rarity is judged as if the store also held this many ordinary lessons.
+_PRIOR_LESSONS = 100
+_GENERIC_SHARE = 0.35
+_RAREST_SHARE = 0.0015
+
+
+class Vocabulary:
+    """Term statistics of one snapshot of the index."""
+
+    def __init__(self, searcher: tantivy.Searcher) -> None:
+        self.searcher = searcher
+        self.size = searcher.num_docs
+        self.frequency = lru_cache(maxsize=50_000)(searcher.doc_freq)
+        self.correction = lru_cache(maxsize=1000)(self._correction)
+
+    def keys(self, term: str) -> list[tuple[str, str]]:
+        """The fields and entries of the index that a lesson with this term or phrase has."""
+        found = []
+        for word in term.split():
+            if not is_unspaced(word):
+                found.append((TEXT, word))
+            elif len(word) == 1:
+                found.append((WORDS, word))
+            else:
+                found += [(TEXT, pair) for pair in pairs(word)]
+        return found
+
+    def lessons_with(self, term: str) -> float:
+        """How many lessons hold a term. For a phrase, an estimate."""
+        counts = [self.frequency(*key) for key in self.keys(term)]
+        # Counts include replaced lessons until their segment is merged.
+        least = min(self.size, *counts)
+        return least / 3 if " " in term else least
+
+    def is_word(self, characters: str) -> bool:
+        return self.frequency(WORDS, characters) > 0
+
+    def rarity(self, term: str, lessons: float) -> float:
+        """Inverse document frequency, on one scale for stores of any size."""
+        is_common = term in generic_words() or term in empty_words()
+        prior = _PRIOR_LESSONS * _GENERIC_SHARE if is_common else 0
+        share = (min(lessons, self.size) + prior) / (self.size + _PRIOR_LESSONS)
+        if share < _RAREST_SHARE:
+            return -math.log(2 * _RAREST_SHARE) + 0.7 * (1 - share / _RAREST_SHARE)
+        return max(0.05, -math.log(share + _RAREST_SHARE))
+
+    def _correction(self, term: str) -> str:
+        """The most used term that is one slip of the hand away, or nothing."""
+        near = [known for known, _ in self.searcher.terms_with_prefix(TEXT, term[:3])]
+        for at in range(3):
+            near.append(term[:at] + term[at + 1 :])
+            near.append(term[:at] + term[at + 1] + term[at] + term[at + 2 :])
+            for letter in "aeiou" + term[at - 1]:
+                near += [term[:at] + letter + term[at:], term[:at] + letter + term[at + 1 :]]
+        fits = [(self.frequency(TEXT, known), known) for known in near if _is_slip(term, known)]
+        count, best = max(fits, default=(0, ""))
+        return best if count else ""
+
+
+def _is_slip(typed: str, known: str) -> bool:
+    if len(known) < 4 or len(known) - len(typed) > 1 or len(typed) - len(known) > 5:
+        return False
+    at = next((at for at, (a, b) in enumerate(zip(typed, known, strict=False)) if a != b), None)
+    if at is None:
+        # A typo in the ending keeps the stemmer from removing it.
+        return abs(len(typed) - len(known)) == 1 or len(known) >= 6
+    return (
+        typed[at + 1 :] in (known[at + 1 :], known[at:])
+        or typed[at:] == known[at + 1 :]
+        or typed[at:] == known[at + 1 : at + 2] + known[at] + known[at + 2 :]
+    )
