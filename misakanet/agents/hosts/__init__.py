@@ -1,0 +1,1 @@
+"""Adding misaka to an agent host's own files, and taking it out again."""
