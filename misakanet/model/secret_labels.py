@@ -28,7 +28,8 @@ _SEPARATOR = (
     r"(?:[ \t]{0,40}(?P<sign>(?::[ ]?(?:str|string|String)[ ]?)?=(?![=~])>?"
     r"|:=|:-(?=\w)|:(?![:?])|[：＝]|(?:设置?|改)?[是为][:：]?)"
     r"""|(?P<element>>)|(?P<next>"?\n[ ]{1,40}value:)"""
-    r"|(?P<loose>[ ]is:?(?=[ ])|[ ]{0,40}\||(?<=[\"']),|(?=[ \t])|(?<=[^\x00-\x7f])))"
+    r"|(?P<loose>[ ]is:?(?=[ ])|[ ]{0,40}\||(?<=[\"']),(?=[ ]?\\?[\"'])"
+    r"|(?=[ \t])|(?<=[^\x00-\x7f])))"
     r"(?:\*\*(?=[ `]))?[ \t]{0,40}"
     rf"(?:(?:[bfr]?(?P<quote>{_QUOTE})|[“‘「]))?"
     r"(?P<scheme>(?i:bearer|basic|token|bot|apikey)[ ]{1,4})?"
@@ -75,7 +76,7 @@ def _after_label(text: str, label: re.Match[str]) -> Span | None:
     if not between:
         return None
     start = between.end()
-    if between["closing"] == '"' and between["sign"] == ":" and not between["quote"]:
+    if between["closing"] in ('"', '\\\\"') and between["sign"] == ":" and not between["quote"]:
         number = pattern(r"-?[0-9][0-9.eE+-]*(?=\s*[,}\]]|\s|$)").match(text, start)
         if number:
             kind = _kind(label, between, number[0][:_JUDGED], quoted=False)
@@ -83,7 +84,7 @@ def _after_label(text: str, label: re.Match[str]) -> Span | None:
     value, quoted = _value(text, start, between["quote"], start + _JUDGED)
     if not quoted and pattern(_ANOTHER_LABEL).match(value):
         return None  # It is judged in its turn.
-    kind = len(value) >= 6 and _kind(label, between, value, quoted=quoted)
+    kind = _kind(label, between, value, quoted=quoted) if len(value) >= 6 else None
     if not kind:
         return None
     if len(value) > _JUDGED // 2:

@@ -7,7 +7,7 @@ from misakanet.model.secret_values import Span, is_password, is_placeholder, is_
 _QUOTE = r"""\\{0,3}["'`]"""
 _URL_PART = r"""[^\s/"'`\\\x80-\U0010ffff]"""
 _URL_USER = rf"(?:(?!:){_URL_PART}){{0,100}}"
-_WORD = rf"""(?:{_QUOTE})?(?!-)([^\s"'`\\\x80-\U0010ffff]+)"""
+_WORD = rf"""(?:{_QUOTE})?(?![-,:\]}}])([^\s"'`\\\x80-\U0010ffff]+)"""
 # Text that must occur, the kind, and a pattern whose group is a password.
 _POSITIONS = (
     ("://", "password in a URL", rf"://{_URL_USER}:({_URL_PART}+)@(?=[\w\[$<{{])"),

@@ -34,6 +34,7 @@ _DISTINCT = (
     ("Telegram bot token", ":AA", rf"(?:{_START}|(?<=bot))[0-9]{{6,12}}:AA{_W}{{30,}}"),
     ("Docker Hub token", "dckr_pat_", rf"dckr_pat_{_W}{{20,}}"),
     ("SendGrid key", "SG.", rf"{_START}SG\.{_W}{{20,24}}\.{_W}{{40,}}"),
+    ("hub token", "msk_", r"msk_[0-9a-f]{64,}"),
     ("age key", "AGE-SECRET-KEY-1", r"AGE-SECRET-KEY-1[A-Z0-9]{50,}"),
     ("Anthropic key", "sk-ant-", rf"{_START}sk-ant-[a-z]{{3,5}}[0-9]{{2}}-{_W}{{20,}}"),
     ("OpenAI-style key", "sk-", rf"{_START}sk-(?:proj-)?{_A}{{32}}{_W}*"),
@@ -65,11 +66,12 @@ _IF_RANDOM = (
 )
 _SHAPES = (*_DISTINCT, *_IF_RANDOM)
 _HINTS = [(hint, index) for index, shape in enumerate(_SHAPES) for hint in shape[1].split()]
+_WORD_BYTES = bytes(c if chr(c).isalnum() or c in b"_./:-" else 32 for c in range(128)).ljust(256)
 
 _KEY_EDGE = r"-{3,5} ?(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{0,5}"
 # Between the lines of a key: real or escaped line ends, quoting, and the headers of PEM and PGP.
 _KEY_GAP = (
-    r"""(?:[\s>#"',+|]|\\{1,4}[nrt"/\n]"""
+    r"""(?:[\s>#"'+|]|,(?=\s{0,80}\\?["'])|\\{1,4}[nrt"/\n]"""
     r"""|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\"]{0,100}+){0,200}"""
 )
 _KEY_LINE = rf"({_KEY_GAP})([A-Za-z0-9+/=]*)"
@@ -77,7 +79,8 @@ _KEY_LINE = rf"({_KEY_GAP})([A-Za-z0-9+/=]*)"
 
 def tokens(text: str) -> Iterator[Span]:
     # Every shape is one long word, and ordinary text has few of those.
-    words = " ".join(pattern(r"[\w./:?=-]{19,}", re.ASCII).findall(text))
+    split = text.encode("ascii", "replace").translate(_WORD_BYTES).split()
+    words = b" ".join([word for word in split if len(word) >= 16]).decode()
     for index in sorted({index for hint, index in _HINTS if hint in words}):
         kind, _, source = _SHAPES[index]
         for found in pattern(source, re.ASCII).finditer(text):

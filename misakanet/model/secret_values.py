@@ -81,7 +81,8 @@ def is_random(value: str, length: int) -> bool:
         numbers = sum(run.isdigit() for run in runs)
         if numbers >= 3 or (len(runs) >= 4 and len(part) < 3.2 * len(runs)):
             return True
-        if len(part) >= 24 and len(part) < 4 * len(runs) and min(map(len, runs)) == 1:
+        vowels = sum(map(part.lower().count, "aeiou"))
+        if len(part) >= 24 and (len(part) < 3.6 * len(runs) or vowels < 0.27 * len(part)):
             return True
         if len(part) >= 20 and (numbers or max(map(len, runs), default=0) >= 20):
             return True

@@ -51,6 +51,7 @@ TOKENS = [
     ("Telegram bot token", noise(10, string.digits) + ":A" + "A" + noise(33)),
     ("Feishu token", "t" + "-g104" + noise(36)),
     ("Feishu token", "u" + "-" + noise(44)),
+    ("hub token", "msk" + "_" + noise(64, HEX)),
     ("API token", "gsk" + "_" + noise(52)),
 ]
 
@@ -228,6 +229,12 @@ def test_a_finding_gives_its_line_and_hides_its_value():
         ("password", 4),
     ]
     assert token not in repr(found)
+
+
+@pytest.mark.parametrize("tail", ["密码", "mysql -p", "password", "password\\", "password='"])
+def test_a_number_after_a_json_string_is_not_cut_out_of_its_place(tail):
+    text = json.dumps({tail: 86753091, "a": [tail, 86753091]}, ensure_ascii=False, separators=",:")
+    assert json.loads(redact(text)[0])["a"] == [tail, 86753091]
 
 
 def test_a_header_stays_readable():
