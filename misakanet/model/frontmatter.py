@@ -11,6 +11,7 @@ Header = dict[str, Any]
 
 _FIRST_KEYS = ("title", "domain", "source", "status", "tags", "created", "updated")
 _KNOWN_KEYS = frozenset((*_FIRST_KEYS, "id"))
+_SKILL_KEYS = frozenset(("name", "description"))
 _OPEN = re.compile(r"---[ \t]*\n")
 _CLOSE = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _JSON_OPEN = re.compile(r"(---\s*)?(?=\{)")
@@ -102,7 +103,7 @@ def _fenced_header(text: str) -> Parts | None:
     except Malformed as error:
         header = _by_line(lines)
         warning = f"its header is not valid ({error}), so it was read line by line"
-        if not _KNOWN_KEYS & (header.keys() | embedded.keys()):
+        if not (_KNOWN_KEYS | _SKILL_KEYS) & (header.keys() | embedded.keys()):
             return Parts({}, text, f"its header is not valid ({error}), so it was read as text")
     if not isinstance(header, dict):
         return None  # Prose between two horizontal rules.
