@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from misakanet.errors import InvalidInput
+from misakanet.errors import InvalidInput, MisakaError
 from misakanet.model.lesson import label
 from misakanet.model.structured import json_prefix
 from misakanet.storage.repo import Repo, Result
@@ -53,29 +53,32 @@ class Lease:
     def step(self) -> None:
         """Renew the lease, or watch it and take it when it is free."""
         with self._lock:
-            if self._ours and (renewal := self._swap(self._ours, self.terms, self._push)).code == 0:
+            renewal = self._swap(self._ours, self.terms, self._push) if self._ours else None
+            if renewal and renewal.code == 0:
                 return
             listed = self._repo.network("ls-remote", self._remote, REF, timeout=self._timeout)
-            if listed.code:
-                return self._block(f"cannot reach {self._remote}: {listed.reason}")
             current = listed.out.partition("\t")[0]
-            if self._ours and current == self._ours:
-                return self._block(f"{self._remote} refuses the lease: {renewal.reason}")
-            self._forget(self._ours)
-            self._ours, self._good_until, self.blocked = "", 0.0, False
-            if self._is_free(current):
-                claim = self._swap(current, self.terms, self._push)
-                if claim.code and not _lost_race(claim):
-                    self._block(f"{self._remote} refuses the lease: {claim.reason}")
-                elif claim.code:
-                    self.detail = "another hub took the lease first"
+            if listed.code:
+                self._block(f"cannot reach {self._remote}: {listed.reason}")
+            elif renewal and current == self._ours:
+                self._block(f"{self._remote} refuses the lease: {renewal.reason}")
+            else:
+                self._give_up()
+                self._claim(current)
 
     def fence(self, push: Callable[[list[str]], Result]) -> Result:
         """Run a push together with a renewal: if this hub was deposed, nothing lands."""
         with self._lock:
-            if not self._ours:
-                return Result(1, b"", "this hub no longer holds the lease")
-            return self._swap(self._ours, self.terms, lambda words: push(["--atomic", *words]))
+            if self._ours:
+                result = self._swap(self._ours, self.terms, lambda more: push(["--atomic", *more]))
+                if "does not support --atomic" in result.err:
+                    # The next best thing: a renewal leaves no rival time to take over.
+                    result = self._swap(self._ours, self.terms, self._push)
+                    result = result if result.code else push([])
+                if "stale info" not in result.out + result.err:
+                    return result
+                self._give_up()
+        raise MisakaError("another hub has taken over")
 
     def release(self) -> None:
         """Let a standby take over at once."""
@@ -83,8 +86,20 @@ class Lease:
             self._good_until = 0.0
             if self._ours:
                 self._swap(self._ours, self.terms._replace(holder=""), self._push)
-                self._forget(self._ours)
-            self._ours, self._good_until = "", 0.0
+            self._give_up()
+
+    def _give_up(self) -> None:
+        if self._ours:
+            self._forget(self._ours)
+            self.detail = "lost the lease"
+        self._ours, self._good_until, self.blocked = "", 0.0, False
+
+    def _claim(self, current: str) -> None:
+        if self._is_free(current) and (claim := self._swap(current, self.terms, self._push)).code:
+            if _lost_race(claim):
+                self.detail = "another hub took the lease first"
+            else:
+                self._block(f"{self._remote} refuses the lease: {claim.reason}")
 
     def _is_free(self, current: str) -> bool:
         if not current:
@@ -144,5 +159,5 @@ class Lease:
 
 
 def _lost_race(result: Result) -> bool:
-    signs = ("stale info", "cannot lock ref", "failed to update ref", "already exists")
+    signs = ("stale info", "cannot lock ref", "failed to update", "already exists", "incorrect old")
     return any(sign in result.err for sign in signs)
