@@ -3,44 +3,191 @@
 Similar wording cannot tell agreement from contradiction, so reworded pairs are left to people.
 """
 
-import math
 import re
-from collections import Counter
 from dataclasses import dataclass
-from typing import Literal
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 from misakanet.model.lesson import Lesson
 from misakanet.model.text import fold_case
 
 NAME = "same-problem/1"
 
+_SAME_PROBLEM = 0.85
+_SAME_PROBLEM_OPPOSED = 0.6
+_SAME_TEXT = 0.9
+_SAME_FIX = 0.8
+_RELATED_TITLES = 0.2
+_FEWEST_WORDS = 3
+_SHORT_WORDS = 25
+_CHARS_READ = 20_000
+
+_WORD = re.compile(r"[0-9a-zß-ɏа-я]+(?:'t)?|[^\W_]")
+_SENTENCE_END = re.compile(r"(?<=[.;!?])\s+|[。；！？\n]+")
+_CLAUSE_END = re.compile(r"[,:，：]\s*|\s(?:-|—|->|=>)\s")
+_HEADING = re.compile(r"(#{1,6})\s*(.*)")
+_FIX_LABEL = re.compile(r"(?i)\W{0,4}(?:fix|solution|workaround|修复|解决\w{0,2})\W{0,2}[:：]")
+_FIX = re.compile(r"(?i)\b(?:fix|solution|workaround|resolution)|修复|解决|解法|方案|做法")
+_PROBLEM = re.compile(r"(?i)\b(?:problem|symptom|error|issue|background)|问题|背景|现象|症状")
+_NEGATIONS = frozenset(("not", "never", "no", "don't", "avoid", "without", "不", "别", "勿", "禁"))
+_OPPOSITES = [
+    pair.split("/")
+    for pair in (
+        *("on/off", "true/false", "enable/disable", "enabled/disabled", "yes/no", "always/never"),
+        *("add/remove", "keep/remove", "keep/delete", "allow/deny", "use/avoid", "raise/lower"),
+        *("increase/decrease", "increase/reduce", "upgrade/downgrade", "before/after"),
+        *("set/unset", "install/uninstall", "开/关", "启/禁", "启/关", "大/小", "高/低", "增/减"),
+    )
+]
+# What may differ between two statements of one problem.
+_FILLER = frozenset(
+    [*"的了是在会就都也", "a", "an", "the", "is", "are", "was", "it", "our", "my", "we", "i", "and"]
+)
+
 
 @dataclass(frozen=True)
 class Suspicion:
     kind: Literal["conflict", "copy"]
     score: float
-    """How alike the two problems are, from 0 to 1."""
+    """From 0 to 1: how alike the two problems are, or for a copy, the two texts."""
+
+
+class _Parts(NamedTuple):
+    problem: tuple[str, ...]
+    fix: tuple[str, ...]
+    whole: tuple[str, ...]
 
 
 def compare(a: Lesson, b: Lesson) -> Suspicion | None:
-    if a.language != b.language or a.translated_from or b.translated_from:
+    """What, if anything, is surely wrong with keeping both."""
+    if a.language != b.language or _translates(a, b) or _translates(b, a):
         return None
-    (problem_a, fix_a), (problem_b, fix_b) = _parts(a), _parts(b)
-    score = _cosine(problem_a, problem_b)
-    if score < 0.9 or len(problem_a) < 4 or not fix_a or not fix_b:
+    titles = _words(a.title), _words(b.title)
+    if _are_numbered_apart(*titles):
         return None
-    if any(map(str.isdigit, set(a.title.split()) ^ set(b.title.split()))):
+    x, y = _parts(a.body), _parts(b.body)
+    if not (x.problem and y.problem):
+        # A bare fix, such as "Turn keepalive on", leaves the problem to its title.
+        x, y = x._replace(problem=titles[0]), y._replace(problem=titles[1])
+    if not x.fix or not y.fix or _are_about_other_things(titles, x, y):
         return None
-    return Suspicion("copy" if fix_a == fix_b else "conflict", round(score, 3))
+    problem = _likeness(x.problem, y.problem)
+    if _are_opposed(x.fix, y.fix) and _likeness(x.fix, y.fix, pairs=False) >= 0.5:
+        overlap = _likeness(x.problem, y.problem, pairs=False)
+        if overlap >= _SAME_PROBLEM_OPPOSED:
+            return Suspicion("conflict", round(overlap, 3))
+    if problem < _SAME_PROBLEM or min(len(x.problem), len(y.problem)) < _FEWEST_WORDS:
+        return None
+    if _is_changed(x.fix, y.fix):
+        return Suspicion("conflict", round(problem, 3))
+    whole = _likeness(x.whole, y.whole)
+    # Stubs share all their text, and only their titles tell them apart.
+    title_words = {word for word in titles[0] + titles[1] if word not in _FILLER}
+    is_stub = _likeness(*titles, pairs=False) < _RELATED_TITLES and title_words.isdisjoint(
+        x.problem
+    )
+    return Suspicion("copy", round(whole, 3)) if whole >= _SAME_TEXT and not is_stub else None
 
 
-def _parts(lesson: Lesson) -> tuple[list[str], list[str]]:
-    text = re.sub(r"(?m)^#.*", "", lesson.body).strip()
-    problem, *rest = re.split(r"\n|(?<=[.;]) |[。；]", text, maxsplit=1)
-    return re.findall(r"[a-z0-9]+|\w", fold_case(problem)), fold_case(" ".join(rest)).split()
+def _translates(a: Lesson, b: Lesson) -> bool:
+    return bool(a.translated_from) and (b.id == a.translated_from or b.slug in a.translated_from)
 
 
-def _cosine(a: list[str], b: list[str]) -> float:
-    x, y = Counter(a), Counter(b)
-    norms = math.hypot(*x.values()) * math.hypot(*y.values())
-    return sum(count * y[word] for word, count in x.items()) / norms if norms else 0.0
+def _are_numbered_apart(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    """Whether two titles differ in a number on each side, like "lesson 1" and "lesson 2"."""
+    return all(any(map(_has_digit, own)) for own in (set(a) - set(b), set(b) - set(a)))
+
+
+def _are_about_other_things(titles: tuple[tuple[str, ...], ...], x: _Parts, y: _Parts) -> bool:
+    """Whether this is one template filled in twice, as for two services or two error codes."""
+    own_x, own_y = set(x.problem) - set(y.whole), set(y.problem) - set(x.whole)
+    if any(map(_has_digit, own_x)) and any(map(_has_digit, own_y)):
+        return True
+    named_x, named_y = set(titles[0]) - set(titles[1]), set(titles[1]) - set(titles[0])
+    if own_x & named_x - _FILLER and own_y & named_y - _FILLER:
+        return not _are_opposed(x.fix, y.fix)
+    if not 0 < len(named_x) == len(named_y) <= len(titles[0]) / 2 or _are_opposed(x.fix, y.fix):
+        return False
+    # One title with another name in it. Each text has its own name, or both are the same stub.
+    rest_x, rest_y = set(x.whole) - set(y.whole), set(y.whole) - set(x.whole)
+    return bool(rest_x & named_x and rest_y & named_y) or (
+        x.whole == y.whole and len(x.whole) < _SHORT_WORDS
+    )
+
+
+def _has_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
+
+
+def _is_changed(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    """Whether two fixes say different things. One that only adds to the other does not."""
+    if _are_opposed(a, b):
+        return True
+    if _is_within(a, b) or _is_within(b, a):
+        return False
+    if len(a) < _SHORT_WORDS or _likeness(a, b) < _SAME_FIX:
+        return True
+    return any(map(_has_digit, set(a) - set(b))) and any(map(_has_digit, set(b) - set(a)))
+
+
+def _is_within(part: tuple[str, ...], whole: tuple[str, ...]) -> bool:
+    rest = iter(whole)
+    return all(word in rest for word in part if word not in _FILLER)
+
+
+def _are_opposed(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    own_a, own_b = set(a) - set(b), set(b) - set(a)
+    if any({yes, no} & own_a and {yes, no} & own_b for yes, no in _OPPOSITES):
+        return True
+    rest = (own_a | own_b) - _NEGATIONS - _FILLER - {"do", "要"}
+    return bool(own_a & _NEGATIONS) != bool(own_b & _NEGATIONS) and not rest
+
+
+def _likeness(a: tuple[str, ...], b: tuple[str, ...], pairs: bool = True) -> float:
+    """The cosine of two sets of words and word pairs."""
+    x, y = _features(a, pairs), _features(b, pairs)
+    return float(len(x & y) / (len(x) * len(y)) ** 0.5) if x and y else 0.0
+
+
+def _features(words: tuple[str, ...], pairs: bool) -> set[object]:
+    kept = [word for word in words if word not in _FILLER]
+    return {*kept, *(pairwise(kept) if pairs else ())}
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(fold_case(text)))
+
+
+@lru_cache(maxsize=256)
+def _parts(body: str) -> _Parts:
+    """By its headings, or without them, the first sentence against the rest."""
+    sections: dict[str, list[str]] = {"": [], "problem": [], "fix": [], "other": []}
+    role, depth, fenced = "", 0, False
+    for line in body[:_CHARS_READ].split("\n"):
+        fenced ^= line.lstrip().startswith("```")
+        if heading := not fenced and _HEADING.match(line):
+            level, text = len(heading[1]), heading[2]
+            if not (depth and level > depth) and (level > 1 or len(text) < 16):
+                role = (
+                    "fix" if _FIX.search(text) else "problem" if _PROBLEM.search(text) else "other"
+                )
+                depth = level if role != "other" else 0
+        elif label := not fenced and _FIX_LABEL.match(line):
+            role = "fix"
+            sections[role].append(line[label.end() :])
+        else:
+            sections[role].append(line)
+    opening, problem, fix, other = ("\n".join(lines).strip() for lines in sections.values())
+    whole = _words(f"{opening} {problem} {fix} {other}")
+    if not fix and not other:
+        problem, fix = _split_prose(problem or opening)
+    return _Parts(_words(problem or opening), _words(fix), whole)
+
+
+def _split_prose(text: str) -> tuple[str, str]:
+    for boundary in (_SENTENCE_END, _CLAUSE_END):
+        pieces = boundary.split(text, maxsplit=1)
+        if pieces[1:] and pieces[1].strip():
+            return pieces[0], pieces[1]
+    return "", text

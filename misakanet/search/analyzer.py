@@ -22,7 +22,7 @@ _SEPARATOR = re.compile(r"[-_.]")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _VERSION = re.compile(r"v?(\d+(?:\.\d+)+)")
 # Left out of sequences, so that "the database is locked" reads as "database locked".
-_GLUE = frozenset(("a", "an", "the", "is", "are", "was", "were", "be", "been", "to", "of"))
+GLUE = frozenset(("a", "an", "the", "is", "are", "was", "were", "be", "been", "to", "of"))
 _CONTRACTIONS = {"can't": "can_not", "cannot": "can_not", "won't": "will_not"}
 
 Terms = tuple[str, ...]
@@ -79,7 +79,7 @@ def forms(word: str) -> tuple[Terms, Terms]:
 @lru_cache(maxsize=50_000)
 def _spaced_forms(word: str) -> tuple[Terms, Terms]:
     lower = word.lower()
-    if lower in _GLUE:
+    if lower in GLUE:
         return (), (lower,)
     if lower in _CONTRACTIONS or "'" in word:
         spelled = _CONTRACTIONS.get(lower) or lower.replace("n't", "_not").removesuffix("'s")
@@ -93,7 +93,7 @@ def _spaced_forms(word: str) -> tuple[Terms, Terms]:
     if "." in word:
         others += _VERSION.findall(lower)
         others.append("".join(parts))
-    in_order = stems(" ".join(part for part in parts if part.lower() not in _GLUE))
+    in_order = stems(" ".join(part for part in parts if part.lower() not in GLUE))
     return tuple(in_order), tuple(stems(" ".join(others))) if others else ()
 
 

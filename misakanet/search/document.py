@@ -1,5 +1,6 @@
 """A lesson as the ranker sees it: terms in reading order, in zones of falling weight."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from misakanet.model.lesson import Lesson
@@ -12,7 +13,10 @@ _ORDERED_TERMS = 5000
 
 
 class Document(NamedTuple):
-    """Each zone is terms between spaces, with a space at both ends."""
+    """Each zone is terms between spaces, with a space at both ends.
+
+    After the terms in reading order come two spaces, and then their other spellings.
+    """
 
     title: str
     labels: str
@@ -41,15 +45,17 @@ def document_of(lesson: Lesson) -> Document:
     labels = [*lesson.tags, lesson.domain, header_text(lesson, "subdomain")]
     slug = lesson.slug.replace("-", " ").replace("_", " ")
     return Document(
-        title=_zone(f"{lesson.title}\n{header_text(lesson, 'alt_title')}"),
+        title=_zone(lesson.title, header_text(lesson, "alt_title")),
         labels=_zone(" ".join(dict.fromkeys([*labels, *slug.split()]))),
         problem=_zone(problem or body[:_OPENING_CHARS]),
         body=_zone(body),
     )
 
 
-def _zone(text: str) -> str:
+def _zone(text: str, aside: str = "") -> str:
     in_order, others = analyze(text)
+    if aside:
+        others = [*chain(*analyze(aside)), *others]
     # Far into a huge lesson, each term is kept once, so that ranking it stays quick.
     rest = dict.fromkeys(in_order[_ORDERED_TERMS:] + others)
-    return " ".join(["", *in_order[:_ORDERED_TERMS], *rest, ""])
+    return " ".join(["", *in_order[:_ORDERED_TERMS], "", *rest, ""])

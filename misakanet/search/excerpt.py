@@ -12,21 +12,26 @@ _MOST_LINES = 6
 _WHOLE_CHARS = 40_000
 _LINES_PER_SIGN = 12
 
-# Plain substrings: they need no compiling, and `find` crosses megabytes in milliseconds.
-_SEVERE = (
+
+def _signs(text: str) -> list[str]:
+    """Plain substrings: they need no compiling, and `find` crosses megabytes in milliseconds."""
+    return text.split("|")
+
+
+_SEVERE = _signs(
     "error|exception|fatal|panic|denied|refused|segmentation fault|err!|conflict|traceback|"
     "错误|异常|失败|拒绝|报错"
-).split("|")
-_TROUBLE = (
+)
+_TROUBLE = _signs(
     "fail|cannot|can't|could not|couldn't|unable to|not found|no such|invalid|timed out|timeout|"
     "unexpected|undefined|unknown|unrecognized|unsupported|missing|not permitted|not allowed|"
     "forbidden|unauthorized|rejected|exceeded|too many|too large|too long|out of memory|killed|"
     "no space|already|abort|bad |broken|corrupt|expired|mismatch|deadlock|crash|overflow|illegal|"
     "is not|was not|does not|did not|doesn't|n't be|unreachable|reset by|locked|violat|blocked|"
     "insufficient|must |无法|不能|找不到|未找到|不存在|超时|没有|不是|无效|不足|不支持|崩溃"
-).split("|")
+)
 _FRAMES = ('File "', "at ", "from /", "goroutine ", "-->", "|", "^", "~", "...", "raise ", "throw ")
-_FILLER = (
+_FILLER = _signs(
     "traceback (most recent|during handling of the above|the above exception was|"
     "a complete log of|for more information|for more details|exit code|exit status|"
     "exited with|previous error|rust_backtrace|error generated|errors generated|build fail|"
@@ -34,7 +39,7 @@ _FILLER = (
     "short test summary|not a problem with|during collection|error collecting| 0 errors|"
     " 0 failed|failed in |failed, |see above|stack trace|stack backtrace|deprecat|"
     "failed to push some refs|# command-line-arguments"
-).split("|")
+)
 _NAMED = re.compile(
     r"\w(?:Error|Exception)\b[^:]{0,24}: *\S|(?i:\b(?:error|fatal|panic)\b[^:]{0,12}: *\S)"
     r"|\bE[A-Z]{4,}\b|Caused by|错误[:：]"
@@ -77,7 +82,7 @@ def focus(query: str) -> str:
 def is_log(query: str) -> bool:
     """Whether a query is a program's output, and not a person's question."""
     text = query.strip()
-    return "\n" in text or len(text) > _PROSE_CHARS or bool(_NAMED.search(text))
+    return "\n" in text or len(text) > _PROSE_CHARS or bool(_NAMED.search(text) or command_in(text))
 
 
 def commands(output: str) -> list[str]:
@@ -116,7 +121,8 @@ def _score(line: str) -> float:
 
 def _lines(output: str) -> Iterator[str]:
     text = output if len(output) <= _WHOLE_CHARS else _sample(output)
-    for raw in text.replace("\r", "\n").split("\n"):
+    # JSON carries a message's line breaks as escapes.
+    for raw in text.replace("\r", "\n").replace("\\n\\n", " ").split("\n"):
         for piece in _pieces(raw):
             line = " ".join(printable(piece).split())
             if stamp := _STAMP.match(line):

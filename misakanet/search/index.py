@@ -21,7 +21,7 @@ from misakanet.search.query import Query, parse
 from misakanet.search.ranking import Scorer
 from misakanet.search.vocabulary import TEXT, WORDS, Vocabulary
 
-VERSION = "1"
+VERSION = "2"
 """Changes whenever the schema or the analysis does."""
 
 _WRITER_BYTES = 64_000_000

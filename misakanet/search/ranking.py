@@ -1,6 +1,5 @@
 """Scores one lesson against a query: BM25 over concepts and zones, and a bonus for word order."""
 
-from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,11 +10,12 @@ from misakanet.search.query import Query
 _TITLE = 3.0
 _LABELS = 2.0
 _PROBLEM = 1.5
-_SATURATION = 1.6
-_LENGTH_EFFECT = 0.6
+_SATURATION = 2.0
+_LENGTH_EFFECT = 0.75
 _USUAL_CHARS = 1500
 _PHRASE = 0.3
 _LOG_PHRASE = 0.5
+_SAME_TITLE = 1.3
 
 
 class Fit(NamedTuple):
@@ -26,8 +26,9 @@ class Fit(NamedTuple):
     """For each concept that the lesson holds, the share of its best spelling."""
     stressed: dict[str, float]
     """Likewise, but scaled by how much of the lesson is about it."""
-    adjacent: set[tuple[str, str]]
-    """Neighbours in the query that are neighbours in the lesson too."""
+    quoted: set[str]
+    """The terms that have the same neighbour in the lesson as in the query."""
+    same_title: bool
 
 
 class Scorer:
@@ -43,46 +44,55 @@ class Scorer:
         spaced = [term for term in self._meanings if not is_unspaced(term)]
         self._phrases = [(term, set(term.split())) for term in spaced if " " in term]
         self._words = {word for term in spaced for word in term.split()}
-        self._neighbours = {pair: _phrase(*pair) for line in query.lines for pair in pairwise(line)}
+        self._neighbours = [
+            ({term for term in pair if term in query.concepts}, _phrase(*pair))
+            for pair in dict.fromkeys(pair for line in query.lines for pair in pairwise(line))
+        ]
 
     def fit(self, document: Document) -> Fit:
         concepts = self._query.concepts
+        counts = self._counts(document)
         held: dict[str, float] = {}
         amounts: dict[str, float] = {}
-        for spelling, count in self._counts(document).items():
+        for spelling, count in counts.items():
             for term, share in self._meanings.get(spelling, ()):
                 amounts[term] = amounts.get(term, 0) + count * share
                 if share > held.get(term, 0):
                     held[term] = share
         stressed = {term: held[term] * n / (n + _SATURATION) for term, n in amounts.items()}
-        score = sum(concepts[term].weight * stress for term, stress in stressed.items())
-        adjacent = set()
+        score = sum([concepts[term].weight * stress for term, stress in stressed.items()])
+        quoted: set[str] = set()
         bonus = _LOG_PHRASE if self._query.is_log else _PHRASE
-        for pair, phrase in self._neighbours.items():
-            first, second = pair
-            if (first in held or first not in concepts) and (
-                second in held or second not in concepts
+        present = counts.keys()
+        for needed, phrase in self._neighbours:
+            if (
+                needed
+                and needed <= present
+                and (phrase in document.title or phrase in document.body)
             ):
-                if phrase in document.title or phrase in document.body:
-                    adjacent.add(pair)
-                    if first in held and second in held:
-                        score += bonus * min(concepts[first].weight, concepts[second].weight)
-        return Fit(score, held, stressed, adjacent)
+                quoted |= needed
+                if len(needed) == 2:
+                    score += bonus * min(concepts[term].weight for term in needed)
+        same_title = document.title.startswith(self._query.as_title)
+        return Fit(score * (_SAME_TITLE if same_title else 1), held, stressed, quoted, same_title)
 
     def _counts(self, document: Document) -> dict[str, float]:
         """How often the lesson uses each spelling, weighted by zone."""
         length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(document.body) / _USUAL_CHARS
+        zones = list(zip(document, (_TITLE, _LABELS, _PROBLEM, 1 / length), strict=True))
         counts: dict[str, float] = {}
-        for zone, weight in zip(document, (_TITLE, _LABELS, _PROBLEM, 1 / length), strict=True):
-            found = Counter(filter(self._words.__contains__, zone.split()))
-            for phrase, parts in self._phrases:
-                if parts <= found.keys() and (count := zone.count(f" {phrase} ")):
-                    found[phrase] = count
-            if not zone.isascii():
-                for run in filter(zone.__contains__, self._runs):
-                    found[run] = zone.count(run)
-            for spelling, count in found.items():
-                counts[spelling] = counts.get(spelling, 0) + count * weight
+        for zone, weight in zones:
+            for word in filter(self._words.__contains__, zone.split()):
+                counts[word] = counts.get(word, 0) + weight
+        present = counts.keys()
+        sought = [(phrase, f" {phrase} ") for phrase, parts in self._phrases if parts <= present]
+        whole = "".join(document)
+        if not whole.isascii():
+            # Looking for one character is many times faster than looking for two.
+            sought += [(run, run) for run in self._runs if run[0] in whole and run[-1] in whole]
+        for spelling, text in sought:
+            if text in whole:
+                counts[spelling] = sum([zone.count(text) * weight for zone, weight in zones])
         return counts
 
 

@@ -28,7 +28,7 @@ _LABEL = re.compile(r"[-*\s]{0,6}([^:：*`.,]{2,14})\**[:：]\**\s*(.*)")
 FENCES = ("```", "~~~")
 
 
-def lines_by_role(lesson: Lesson) -> Iterator[tuple[str, str]]:
+def lines_by_role(lesson: Lesson, with_header: bool = True) -> Iterator[tuple[str, str]]:
     """Each line with its role. A heading that only names a role is left out.
 
     Text before any such heading has the role "".
@@ -53,7 +53,7 @@ def lines_by_role(lesson: Lesson) -> Iterator[tuple[str, str]]:
                 role, text = named, label[2]
         yield role, text
     for key, role in _HEADER_ROLES.items():
-        if text := header_text(lesson, key):
+        if with_header and (text := header_text(lesson, key)):
             yield role, text
 
 

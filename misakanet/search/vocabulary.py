@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import tantivy
 
-from misakanet.search.analyzer import is_unspaced, pairs
+from misakanet.search.analyzer import is_unspaced, pairs, stem
 from misakanet.search.common_words import empty_words, generic_words
 
 TEXT = "text"
@@ -16,6 +16,7 @@ WORDS = "words"
 # Rarity is judged as if the store also held this many ordinary lessons.
 _PRIOR_LESSONS = 100
 _GENERIC_SHARE = 0.35
+_ORDINARY_SHARE = 0.03
 _RAREST_SHARE = 0.0015
 
 
@@ -26,7 +27,7 @@ class Vocabulary:
         self.searcher = searcher
         self.size = searcher.num_docs
         self.frequency = lru_cache(maxsize=50_000)(searcher.doc_freq)
-        self.correction = lru_cache(maxsize=1000)(self._correction)
+        self.corrections = lru_cache(maxsize=1000)(self._corrections)
 
     def keys(self, term: str) -> list[tuple[str, str]]:
         """The fields and entries of the index that a lesson with this term or phrase has."""
@@ -50,17 +51,17 @@ class Vocabulary:
     def is_word(self, characters: str) -> bool:
         return self.frequency(WORDS, characters) > 0
 
-    def rarity(self, term: str, lessons: float) -> float:
+    def rarity(self, term: str, lessons: float, is_ordinary: bool = False) -> float:
         """Inverse document frequency, on one scale for stores of any size."""
         is_common = term in generic_words() or term in empty_words()
-        prior = _PRIOR_LESSONS * _GENERIC_SHARE if is_common else 0
+        prior = _PRIOR_LESSONS * (_GENERIC_SHARE if is_common else _ORDINARY_SHARE * is_ordinary)
         share = (min(lessons, self.size) + prior) / (self.size + _PRIOR_LESSONS)
         if share < _RAREST_SHARE:
             return -math.log(2 * _RAREST_SHARE) + 0.7 * (1 - share / _RAREST_SHARE)
         return max(0.05, -math.log(share + _RAREST_SHARE))
 
-    def _correction(self, term: str) -> str:
-        """The most used term that is one slip of the hand away, or nothing."""
+    def _corrections(self, term: str) -> list[str]:
+        """The most used term that is one slip of the hand away, or else the two run together."""
         near = [known for known, _ in self.searcher.terms_with_prefix(TEXT, term[:3])]
         for at in range(3):
             near.append(term[:at] + term[at + 1 :])
@@ -69,7 +70,10 @@ class Vocabulary:
                 near += [term[:at] + letter + term[at:], term[:at] + letter + term[at + 1 :]]
         fits = [(self.frequency(TEXT, known), known) for known in near if _is_slip(term, known)]
         count, best = max(fits, default=(0, ""))
-        return best if count else ""
+        if count:
+            return [best]
+        cuts = ((stem(term[:at]), term[at:]) for at in range(3, len(term) - 2))
+        return [" ".join(cut) for cut in cuts if all(self.frequency(TEXT, part) for part in cut)]
 
 
 def _is_slip(typed: str, known: str) -> bool:
