@@ -1,4 +1,4 @@
-"""What a lesson says about other lessons: in its header, in Markdown links and in [[wiki]] links."""
+"""What a lesson says about other lessons: in its header, and by Markdown or [[wiki]] link."""
 
 import re
 from collections.abc import Iterator
