@@ -106,7 +106,10 @@ def _fenced_header(text: str) -> Parts | None:
         if not (_KNOWN_KEYS | _SKILL_KEYS) & (header.keys() | embedded.keys()):
             return Parts({}, text, f"its header is not valid ({error}), so it was read as text")
     if not isinstance(header, dict):
-        return None  # Prose between two horizontal rules.
+        # To YAML, `title：x` and `title:x` are prose, like the text between two horizontal rules.
+        header = _by_line(lines)
+        if "title" not in header or not _FIELD.match(block.lstrip()):
+            return None
     return Parts(_fill(_unfold(header), embedded), body, warning)
 
 

@@ -37,10 +37,14 @@ def _decode(data: bytes) -> str:
             except UnicodeDecodeError:
                 continue
             return data.decode(encoding)
+        # A file that was cut inside a character, or has a stray byte, is still UTF-8.
+        repaired = data.decode("utf-8", "replace")
+        if len(repaired) - len(data.decode("ascii", "ignore")) > 4 * repaired.count("\ufffd"):
+            return repaired
     from charset_normalizer import from_bytes
 
     guess = from_bytes(data, cp_isolation=["gb18030", "cp1252", "utf_16_le", "utf_16_be"]).best()
-    return data.decode("utf-8", "replace") if guess is None else str(guess)
+    return data.decode("cp1252", "replace") if guess is None else str(guess)
 
 
 def unix_lines(text: str) -> str:
