@@ -1,6 +1,7 @@
 """Events: immutable facts that every node must agree on, one JSON file each."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,8 @@ VOTE_VALUES = ("confirm", "stale", "incorrect", "duplicate")
 OUTCOMES = ("winner", "both", "duplicate", "neither")
 RESULTS = ("success", "partial", "failure")
 EDGE_TYPES = ("implies", "related", "depends", "evolves", "similar", "belongs_to", "owns")
+FOLDED_TYPES = ("dispute", "verdict", "reopen", "announce", "skill", "skill_remove")
+"""The events that standings and cases depend on. Votes are counted per lesson instead."""
 
 _VERSIONS = [{"label": str, "id": str, "rev": str, "source": str}]
 _CASE = {"case": str, "kind": str, "subject": str, "versions": _VERSIONS}
@@ -112,6 +115,11 @@ def parse_event(path: str, text: str) -> Event:
     if not path.endswith(f"/{event.id}.json"):
         raise InvalidInput("it was edited: its content does not match its name")
     return event
+
+
+def in_order(events: Iterable[Event]) -> list[Event]:
+    """Without repeats, and in the same order on every node."""
+    return sorted({event.id: event for event in events}.values(), key=lambda event: event.order)
 
 
 def _fits(value: Any, shape: Any) -> bool:

@@ -27,7 +27,7 @@ PUBLIC_FIELDS = (
     "updated",
 )
 
-_TAG_SEPARATORS = re.compile("[,，、;；\n]")
+TAG_SEPARATORS = re.compile("[,，、;；\n]")
 _DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
 _HEADING = re.compile(r"\A(?:[^\n`]*\n){0,5}?#{1,2}[ \t]+(\S.*)")
 
@@ -50,11 +50,14 @@ class LessonInfo:
     """`lesson`, `reference` or `skill`."""
     language: str = "en"
     edited_by: str = ""
+    also_by: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     alternative_of: str = ""
     superseded_by: str = ""
     translated_from: str = ""
     scope: str = ""
+    restricted: bool = False
+    """Whether its header says where it applies."""
 
     @property
     def slug(self) -> str:
@@ -72,6 +75,11 @@ class LessonInfo:
     @property
     def title_key(self) -> str:
         return fold_case(self.title)
+
+    @property
+    def version_id(self) -> str:
+        """What a case calls it. Rival versions of a skill share an id, so theirs add the rev."""
+        return f"{self.id}@{self.rev}" if self.kind == "skill" else self.id
 
     def to_json(self) -> dict[str, Any]:
         data = {name: getattr(self, name) for name in PUBLIC_FIELDS}
@@ -115,11 +123,13 @@ def parse_lesson(path: str, text: str) -> Lesson:
         kind="reference" if parts[0] == layout.REFERENCE else "lesson",
         language=language_of(body, label(header.get("lang") or header.get("language"))),
         edited_by=label(header.get("edited_by")),
+        also_by=split_tags(header.get("also_by")),
         aliases=split_tags(header.get("aliases")),
         alternative_of=label(header.get("alternative_of")),
         superseded_by=label(header.get("superseded_by"), limits.TITLE_CHARS),
         translated_from=label(header.get("translated_from"), limits.TITLE_CHARS),
         scope=label(header.get("scope")).lower(),
+        restricted=bool(header.get("applies")),
         body=body,
         header=header,
         warning=warning,
@@ -165,7 +175,7 @@ def split_tags(value: Any) -> tuple[str, ...]:
     """Tags from a list or a string, split at Latin and Chinese commas, without repeats."""
     items = value if isinstance(value, list | tuple) else [value]
     texts = (str(item) for item in items if isinstance(item, str | int | float))
-    tags = (label(tag) for text in texts for tag in _TAG_SEPARATORS.split(text))
+    tags = (label(tag) for text in texts for tag in TAG_SEPARATORS.split(text))
     return tuple(dict.fromkeys(filter(None, tags)))[: limits.TAGS]
 
 

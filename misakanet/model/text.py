@@ -61,6 +61,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("", _ESCAPES.sub("", text))
 
 
+def json_safe(encoded: str) -> str:
+    """JSON text with the characters that `printable` drops written as escapes."""
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded)
+
+
 def one_line(text: str, limit: int | None = None) -> str:
     """Printable text on one line, cut with an ellipsis at `limit` characters."""
     line = " ".join(printable(text).split())

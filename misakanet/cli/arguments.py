@@ -1,0 +1,80 @@
+"""Text that comes from stdin or an editor, and completion of lesson names."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from misakanet.errors import InvalidInput, MisakaError
+from misakanet.model.text import decode
+
+_LOG_TAIL_BYTES = 4 * 1024 * 1024
+
+
+def on_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def read_stdin(limit: int) -> str:
+    from misakanet.storage.files import size_text
+
+    data = sys.stdin.buffer.read(limit + 1) if sys.stdin else b""
+    if len(data) > limit:
+        raise InvalidInput(
+            f"The input is over the limit of {size_text(limit)}. Shorten or split it."
+        )
+    return decode(data)
+
+
+def read_log() -> str:
+    """Stdin of any length, in bounded memory: its start and its end."""
+    if not sys.stdin:
+        return ""
+    head = sys.stdin.buffer.read(_LOG_TAIL_BYTES)
+    before, last = b"", b""
+    while chunk := sys.stdin.buffer.read(_LOG_TAIL_BYTES):
+        before, last = last, chunk
+    if not last:
+        return decode(head)
+    utf16 = head[:2] in (b"\xff\xfe", b"\xfe\xff")
+    return (head + before + last).decode("utf-16" if utf16 else "utf-8", "replace")
+
+
+@contextmanager
+def edited(text: str) -> Iterator[str]:
+    """What the user makes of `text` in $EDITOR. If using it fails, the file is kept."""
+    from misakanet.config import state_dir
+    from misakanet.storage.files import read_text, write_atomic
+
+    draft = state_dir() / "drafts" / f"lesson-{os.urandom(4).hex()}.md"
+    write_atomic(draft, text, 0o600)
+    click.edit(filename=str(draft))
+    result = read_text(draft, 16 * _LOG_TAIL_BYTES)
+    try:
+        yield result
+    except MisakaError as error:
+        if result.strip() != text.strip():
+            raise MisakaError(f"{error} Your text is kept in {draft}") from None
+        draft.unlink()
+        raise
+    draft.unlink()
+
+
+def _complete_lesson(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    from misakanet.node import Node
+
+    try:
+        lessons = Node(ctx.find_root().params.get("repo")).lessons(include_all=True)
+    except MisakaError:
+        return []
+    slugs = {
+        each.slug for each in lessons if each.slug.startswith(typed) and each.slug.isprintable()
+    }
+    return sorted(slug for slug in slugs if all(c.isalnum() or c in "-_." for c in slug))[:200]
+
+
+def lesson_argument(name: str = "lesson") -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.argument(name, metavar="LESSON", shell_complete=_complete_lesson)

@@ -1,0 +1,107 @@
+"""What the commands share: their node, `--json`, and printing that is safe for a terminal."""
+
+import functools
+import json
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec
+
+import click
+
+from misakanet.model.text import json_safe, printable
+
+if TYPE_CHECKING:
+    from misakanet.node import Delivery, Node
+
+P = ParamSpec("P")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+no_push_option = click.option(
+    "--no-push", is_flag=True, help="Only commit. The next write or sync shares it."
+)
+
+
+class Options(NamedTuple):
+    """The global options. They are the root context's `obj`."""
+
+    repo: str | None = None
+    node: str | None = None
+
+
+class FreeText(click.Command):
+    """A command whose text may begin with a dash, as `-bash: gh: command not found` does."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        flags = {opt for param in self.params for opt in param.opts if opt.startswith("-")}
+
+        def is_text(arg: str) -> bool:
+            is_option = arg.partition("=")[0] in flags or arg[:2] in flags
+            return arg.startswith("-") and len(arg.split(None, 1)) > 1 and not is_option
+
+        # A newline in front hides the dash from click. Titles, bodies and queries all drop it.
+        return super().parse_args(ctx, [f"\n{arg}" if is_text(arg) else arg for arg in args])
+
+
+def global_options() -> Options:
+    return click.get_current_context().find_object(Options) or Options()
+
+
+def open_node(options: Options | None = None) -> "Node":
+    from misakanet.node import Node
+
+    return prepared(Node(*(options or global_options())))
+
+
+def prepared(node: "Node") -> "Node":
+    """Print a node's warnings, and show its progress if there is a terminal."""
+    for warning in node.warnings:
+        note(f"Warning: {warning}")
+    if sys.stderr and sys.stderr.isatty():
+        from misakanet.cli.progress import ProgressBar
+
+        bar = ProgressBar()
+        click.get_current_context().call_on_close(bar.close)
+        node.on_progress(bar)
+    return node
+
+
+def pass_node(command: Callable[Concatenate["Node", P], None]) -> Callable[P, None]:
+    @functools.wraps(command)
+    def with_node(*args: P.args, **kwargs: P.kwargs) -> None:
+        command(open_node(), *args, **kwargs)
+
+    return with_node
+
+
+def say(text: str = "", **style: Any) -> None:
+    """Data, to stdout. Lessons are untrusted, so escapes are dropped before any style is added."""
+    click.echo(click.style(printable(text), **style) if style else printable(text))
+
+
+def note(text: str) -> None:
+    """A remark, to stderr."""
+    click.echo(printable(text), err=True)
+
+
+def emit_json(value: Any, indent: int | None = 2) -> None:
+    click.echo(json_safe(json.dumps(value, ensure_ascii=False, indent=indent)))
+
+
+def note_delivery(delivery: "Delivery", redacted: int = 0) -> None:
+    """Say how far a write got. Every command that writes ends with this."""
+    if redacted:
+        from misakanet.cli.wording import counted
+
+        note(f"Redacted {counted(redacted, 'secret')}. Revoke any that has been exposed elsewhere.")
+    if delivery.state == "queued":
+        advised = "`misaka sync" in delivery.reason
+        later = "" if advised else " It goes out with the next write or `misaka sync`."
+        note(f"Queued: {delivery.reason}.{later}")
+    elif delivery.state == "local":
+        if delivery.reason:
+            note(f"Not committed yet: {delivery.reason}.")
+        note("Local only: there is no remote. To share, run `misaka init --remote URL`.")
+    else:
+        note("Shared.")
+        if delivery.warning:
+            note(f"Not pulled: {delivery.warning}.")

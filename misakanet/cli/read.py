@@ -1,0 +1,120 @@
+"""`misaka show`, `list` and `history`."""
+
+import sys
+
+import click
+
+from misakanet.cli.arguments import lesson_argument
+from misakanet.cli.output import emit_json, json_option, note, pass_node, say
+from misakanet.cli.wording import brief, byline, short_id
+from misakanet.model import setting
+from misakanet.model.text import one_line, printable
+from misakanet.node import Node, Shown
+
+_RENDERED_CHARS = 100_000
+_RELATED = 8
+_NOT_LIVE = {
+    "retired": "This was retired",
+    "superseded": "This was superseded",
+    "loser": "This lost a case",
+    "copy": "This is a copy",
+}
+
+
+@click.command()
+@lesson_argument()
+@click.option("--at", "commit", metavar="COMMIT", help="As it was at a commit of its history.")
+@json_option
+@pass_node
+def show(node: Node, lesson: str, commit: str | None, as_json: bool) -> None:
+    """Print a lesson in full."""
+    shown = node.show(lesson)
+    if commit:
+        shown = shown._replace(lesson=node.lesson_at(lesson, commit))
+    related = node.related_lessons(shown.lesson.path)[:_RELATED]
+    if shown.lesson.warning:
+        note(f"Warning: {one_line(shown.lesson.path)}: {shown.lesson.warning}")
+    if as_json:
+        emit_json(shown.to_json() | {"related": [each.to_json() for each in related]})
+        return
+    print_lesson(shown)
+    if related:
+        say("\nRelated", bold=True)
+        for each in related:
+            say(one_line(f"{each.id}  {each.name} ({each.reason})").replace(" ", "  ", 1))
+
+
+def print_lesson(shown: Shown) -> None:
+    lesson, standing = shown.lesson, shown.standing
+    say(lesson.title, bold=True)
+    say(byline(lesson, standing, shown.trust, setting.describe(lesson.header)), dim=True)
+    tags = f" · tags: {', '.join(lesson.tags)}" if lesson.tags else ""
+    say(f"{lesson.id} · {one_line(lesson.path)}{tags}", dim=True)
+    if standing.disputed:
+        say(
+            f"Another lesson disagrees. Compare them: misaka cases show {standing.case}",
+            fg="yellow",
+        )
+    elif not standing.live:
+        why = one_line(str(standing.case or lesson.header.get("retired_reason", "")), 300)
+        instead = f" Read instead: {brief(shown.successor)}" if shown.successor else ""
+        say(f"{_NOT_LIVE[standing.state]}{f' ({why})' if why else ''}.{instead}", fg="yellow")
+    say()
+    _print_markdown(lesson.body)
+
+
+def _print_markdown(text: str) -> None:
+    # Markdown hides HTML, and `<name>` placeholders with it. Entities could spell out an escape.
+    prose = "".join(text.split("`")[::2])
+    if not sys.stdout.isatty() or len(text) > _RENDERED_CHARS or "<" in prose or "&" in prose:
+        say(text)
+        return
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    Console().print(Markdown(printable(text), hyperlinks=False))
+
+
+@click.command("list")
+@click.option("--all", "include_all", is_flag=True, help="Also retired lessons, losers and copies.")
+@click.option("-d", "--domain", default="", help="Only this domain.")
+@click.option("--tag", "tags", multiple=True, help="Only lessons with this tag. May be repeated.")
+@json_option
+@pass_node
+def list_lessons(
+    node: Node, include_all: bool, domain: str, tags: tuple[str, ...], as_json: bool
+) -> None:
+    """List the lessons and reference documents."""
+    lessons = node.lessons(include_all=include_all, domain=domain, tags=tags)
+    for warning in node.skipped():
+        note(f"Warning: {warning}")
+    if as_json:
+        emit_json([each.to_json() for each in lessons])
+        return
+    live = {each.path for each in (node.lessons() if include_all else lessons)}
+    for each in lessons:
+        marks = [each.status] if each.retired or each.status == "draft" else []
+        marks += ["set aside"] if each.path not in live and not each.retired else []
+        say(
+            f"{short_id(each)}  {each.domain:<14}  {each.title}" + "".join(f" [{m}]" for m in marks)
+        )
+    if not lessons:
+        note(
+            "No lessons here. Write one with `misaka add`, or join a swarm with `misaka join URL`."
+        )
+
+
+@click.command()
+@lesson_argument()
+@json_option
+@pass_node
+def history(node: Node, lesson: str, as_json: bool) -> None:
+    """List a lesson's changes, votes and verdicts, newest first."""
+    steps = node.history(lesson)
+    if as_json:
+        emit_json([step.to_json() for step in steps])
+        return
+    for step in steps:
+        say(f"{step.date[:16]}  {step.commit[:8]:<8}  {step.node:<12}  {step.summary}")
+    if not steps:
+        note("It has not been committed yet. Run `misaka sync`.")

@@ -1,0 +1,90 @@
+"""`misaka search`."""
+
+from typing import Any
+
+import click
+
+from misakanet.cli.output import FreeText, emit_json, json_option, note, pass_node, say
+from misakanet.cli.wording import byline, short_id
+from misakanet.model.text import one_line
+from misakanet.node import Hit, Node, Results
+from misakanet.node.reading import ENGINES, MAX_RESULTS
+
+
+@click.command(cls=FreeText)
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--top", type=click.IntRange(1, MAX_RESULTS), default=10, metavar="N", help="At most N results."
+)
+@click.option("-d", "--domain", default="", help="Only this domain.")
+@click.option("--tag", "tags", multiple=True, help="Only lessons with this tag. May be repeated.")
+@click.option("--all", "include_all", is_flag=True, help="Also retired lessons, losers and copies.")
+@click.option("--explain", is_flag=True, help="Show the factors of each score.")
+@click.option(
+    "--semantic/--no-semantic", default=None, help="Also search by meaning, with a model."
+)
+@click.option(
+    "--engine", type=click.Choice(ENGINES), default="index", help="`plain` uses no index."
+)
+@json_option
+@pass_node
+def search(
+    node: Node, /, query: tuple[str, ...], explain: bool, as_json: bool, **options: Any
+) -> None:
+    """Find lessons by a question, an error or a log.
+
+    A QUERY of `-` reads stdin. Put `--` before one that looks like an option.
+    """
+    print_results(node.search(query_text(query), **options), as_json, explain)
+
+
+def query_text(words: tuple[str, ...]) -> str:
+    if words == ("-",):
+        from misakanet.cli.arguments import read_log
+
+        return read_log()
+    return " ".join(word.lstrip("\n") for word in words)
+
+
+def print_results(
+    results: Results, as_json: bool, explain: bool, titles_only: bool = False
+) -> None:
+    for warning in results.notes:
+        note(f"Warning: {warning}")
+    if as_json:
+        emit_json(results.to_json())
+        return
+    if results.match == "none":
+        say("No lesson matches. Once you have the fix, share it with `misaka add`.")
+    elif results.match == "weak":
+        say("No strong match. These lessons only share words with the query.\n", fg="yellow")
+    for position, hit in enumerate(results.hits):
+        if position and not titles_only:
+            say()
+        say(f"{hit.lesson.title:<60}  {short_id(hit.lesson)}", bold=True)
+        if not titles_only:
+            _print_details(hit)
+        if explain:
+            _print_factors(hit)
+
+
+def _print_details(hit: Hit) -> None:
+    setting = f"{hit.setting} ({hit.mismatch})" if hit.mismatch else hit.setting
+    languages = ", ".join(f"{each.language} {short_id(each)}" for each in hit.translations)
+    more = (setting, f"also in {languages}" if languages else "")
+    say(f"  {byline(hit.lesson, hit.standing, hit.trust, *more)}", dim=True)
+    if hit.via:
+        say(f"  Replaces {short_id(hit.via)}, which has your words.")
+    if hit.snippet:
+        say(f"  {one_line(hit.snippet)}")
+
+
+def _print_factors(hit: Hit) -> None:
+    product = " x ".join(f"{name} {value:.2f}" for name, value in hit.factors.items())
+    trust = hit.trust
+    say(f"  score {hit.score:.2f} = {product}", dim=True)
+    say(
+        f"  confidence {hit.confidence:.2f} = authority {trust.authority:.2f} x recency "
+        f"{trust.recency:.2f} x cross-validation {trust.cross:.2f} x votes {trust.votes:.2f}",
+        dim=True,
+    )

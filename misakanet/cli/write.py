@@ -1,0 +1,226 @@
+"""`misaka add`, `edit`, `retire`, `restore` and `import`."""
+
+from typing import Any
+
+import click
+
+from misakanet.cli.arguments import edited, lesson_argument, on_terminal, read_stdin
+from misakanet.cli.output import (
+    FreeText,
+    emit_json,
+    json_option,
+    no_push_option,
+    note,
+    note_delivery,
+    pass_node,
+    say,
+)
+from misakanet.cli.wording import brief, counted, short_id
+from misakanet.errors import InvalidInput
+from misakanet.model import frontmatter, limits
+from misakanet.model.lesson import STATUSES
+from misakanet.node import Node, Saved
+from misakanet.storage.files import read_text
+
+_OUTLINE = "## Problem\n\n\n## Root Cause\n\n\n## Fix\n\n\n## Verification\n\n"
+_OUTCOMES = {
+    "added": "Saved {}",
+    "appended": "Added an update to {}",
+    "confirmed": "Already known, so this confirms {}",
+    "unchanged": "Nothing changed in {}",
+    "edited": "Saved {}",
+    "retired": "Retired {}",
+    "restored": "Restored {}",
+}
+
+title_option = click.option("-t", "--title", help="The error or the symptom, in one line.")
+domain_option = click.option("-d", "--domain", help="Its area, such as python. Default: general.")
+tags_option = click.option("--tags", metavar="A,B", help="Tags, separated by commas.")
+status_option = click.option(
+    "--status",
+    type=click.Choice(STATUSES, case_sensitive=False),
+    metavar="STATUS",
+    help="published, draft or deprecated.",
+)
+content_option = click.option("--content", metavar="TEXT", help="The text, in Markdown.")
+file_option = click.option("--file", metavar="PATH", help="Take the text from a Markdown file.")
+applies_option = click.option(
+    "--applies",
+    multiple=True,
+    metavar="WHERE",
+    help="Such as wsl or 'node>=18,<21'. May be repeated.",
+)
+
+
+@click.command(cls=FreeText)
+@click.argument("body", required=False)
+@title_option
+@domain_option
+@tags_option
+@status_option
+@content_option
+@file_option
+@applies_option
+@click.option("--reference", is_flag=True, help="Save it as a longer document, in reference/.")
+@click.option(
+    "--supersedes", metavar="LESSON", help="Retire that lesson and lead its readers here."
+)
+@click.option("--disputes", metavar="LESSON", help="Open a case against that lesson.")
+@click.option("--dry-run", is_flag=True, help="Show what would be saved, and the nearest lessons.")
+@no_push_option
+@json_option
+@pass_node
+def add(node: Node, /, no_push: bool, as_json: bool, **options: Any) -> None:
+    """Write a lesson and share it.
+
+    The text is BODY, --content, --file or stdin. With none of those, $EDITOR opens. A file's
+    header gives its title, domain and tags.
+    """
+    print_saved(add_lesson(node, push=not no_push, **options), as_json)
+
+
+def add_lesson(
+    node: Node,
+    title: str | None,
+    body: str | None,
+    content: str | None,
+    file: str | None,
+    **options: Any,
+) -> Saved:
+    if sum(source is not None for source in (body, content, file)) > 1:
+        raise click.UsageError("Give the text once: as BODY, --content or --file.")
+    text = body if content is None else content
+    if file not in (None, "-"):
+        return node.add_file(str(file), title, **options)
+    if title is None and (text not in (None, "-") or on_terminal()):
+        raise click.UsageError("Give the lesson a title with -t.")
+    if text not in (None, "-"):
+        return node.add(str(title), str(text), **options)
+    if text or file or not on_terminal():
+        piped = read_stdin(limits.LESSON_BYTES)
+        # With a title given, what only looks like a header is part of the text.
+        if title is not None and "title" not in frontmatter.split(piped).header:
+            return node.add(title, piped, **options)
+        return node.add_document(piped, title, **options)
+    with edited(_OUTLINE) as written:
+        return node.add(
+            str(title), "" if written.strip() == _OUTLINE.strip() else written, **options
+        )
+
+
+def print_saved(saved: Saved, as_json: bool) -> None:
+    lesson, standing = saved.lesson, saved.standing
+    if as_json:
+        emit_json(saved.to_json())
+    else:
+        done = _OUTCOMES[saved.outcome].format(f"{lesson.path} ({short_id(lesson)})")
+        say(f"Dry run. It would be: {done}" if saved.dry_run else done)
+        if saved.similar:
+            say("Nearest lessons. If one is wrong, `misaka dispute` or `misaka retire` it:")
+            for other in saved.similar:
+                say(f"  {brief(other)}")
+    if standing.disputed:
+        note(f"Another lesson disagrees with it. See `misaka cases show {standing.case}`.")
+    elif standing.state == "loser":
+        note(
+            f"This text lost a case, so search skips it. "
+            f"To contest that: misaka cases reopen {standing.case}"
+        )
+    if not saved.dry_run:
+        note_delivery(saved.delivery, saved.redacted)
+    elif saved.redacted:
+        note(f"It would redact {counted(saved.redacted, 'secret')}.")
+
+
+@click.command(cls=FreeText)
+@lesson_argument()
+@content_option
+@file_option
+@title_option
+@click.option("-d", "--domain", help="Its new domain. The file stays where it is.")
+@tags_option
+@status_option
+@applies_option
+@no_push_option
+@json_option
+@pass_node
+def edit(
+    node: Node,
+    /,
+    lesson: str,
+    content: str | None,
+    file: str | None,
+    applies: tuple[str, ...],
+    no_push: bool,
+    as_json: bool,
+    **fields: Any,
+) -> None:
+    """Change a lesson's text or fields.
+
+    The new text is --content, --file or stdin. With no option at all, $EDITOR opens.
+    """
+    if content is not None and file is not None:
+        raise click.UsageError("Give the text once: as --content or --file.")
+    fields["applies"] = [each for each in applies if each] if applies else None
+    only_fields = any(value is not None for value in fields.values())
+    if file not in (None, "-"):
+        content = frontmatter.split(read_text(str(file), limits.LESSON_BYTES)).body
+    elif "-" in (content, file) or (content is None and not only_fields and not on_terminal()):
+        content = read_stdin(limits.LESSON_BYTES)
+        if not content.strip():
+            raise InvalidInput("Nothing came on stdin. Give the new text with --content.")
+    if content is not None or only_fields:
+        saved = node.edit(lesson, content, push=not no_push, **fields)
+    else:
+        before = node.show(lesson).lesson
+        with edited(before.body + "\n") as written:
+            saved = node.edit(before.path, written, expected_rev=before.rev, push=not no_push)
+    print_saved(saved, as_json)
+
+
+@click.command()
+@lesson_argument()
+@click.option("--reason", default="", help="Why, for its readers.")
+@click.option("--by", metavar="LESSON", help="The lesson that its readers should get instead.")
+@no_push_option
+@json_option
+@pass_node
+def retire(
+    node: Node, lesson: str, reason: str, by: str | None, no_push: bool, as_json: bool
+) -> None:
+    """Take a lesson out of search. It stays readable."""
+    print_saved(node.retire(lesson, reason, by=by, push=not no_push), as_json)
+
+
+@click.command()
+@lesson_argument()
+@no_push_option
+@json_option
+@pass_node
+def restore(node: Node, lesson: str, no_push: bool, as_json: bool) -> None:
+    """Bring a retired lesson back."""
+    print_saved(node.restore(lesson, push=not no_push), as_json)
+
+
+@click.command("import")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path())
+@click.option("--reference", is_flag=True, help="Import into reference/.")
+@no_push_option
+@json_option
+@pass_node
+def import_paths(
+    node: Node, paths: tuple[str, ...], reference: bool, no_push: bool, as_json: bool
+) -> None:
+    """Copy Markdown files or folders in, in one commit.
+
+    They keep their relative paths and their headers. It is safe to repeat.
+    """
+    result = node.import_paths(paths, reference=reference, push=not no_push)
+    if as_json:
+        emit_json(result.to_json())
+    else:
+        already = f"; {result.unchanged:,} already here" if result.unchanged else ""
+        say(f"Imported {counted(len(result.paths), 'lesson')}{already}.")
+    for _, reason in result.skipped:
+        note(f"Skipped: {reason}")
+    note_delivery(result.delivery, result.redacted)

@@ -1,0 +1,190 @@
+"""The catalog and the search index of one repo: kept fresh, and rebuilt when damaged."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from json import JSONDecodeError
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from misakanet.model import layout
+from misakanet.model.lesson import Lesson
+from misakanet.search.glossary import load_glossary
+from misakanet.search.index import VERSION, IndexDamaged, TextIndex
+from misakanet.storage.cache_db import Busy, connect, transaction
+from misakanet.storage.catalog import Catalog
+from misakanet.storage.intake import Progress, refresh
+
+if TYPE_CHECKING:
+    from misakanet.search.semantic import SemanticEngine
+
+T = TypeVar("T")
+
+_BATCH = 10_000
+"""Lessons in one commit of the index. A killed build resumes from the last."""
+
+
+def _silent(label: str, done: int, total: int) -> None:
+    """Report no progress."""
+
+
+class Cache:
+    def __init__(self, root: Path, folder: Path) -> None:
+        self.root = root
+        self.folder = folder
+        self.progress: Progress = _silent
+        self.in_memory = False
+        self._lock = threading.RLock()
+        self._active: Catalog | None = None
+        self._catalog: Catalog | None = None
+        self._inode = 0
+        self._index: TextIndex | None = None
+        self._index_state = ""
+        self._glossary_state: object = None
+        self._semantic: tuple[TextIndex, str, SemanticEngine] | None = None
+        self._embedded = ""
+
+    def use(self, task: Callable[[Catalog], T], thorough: bool = False, wait: bool = True) -> T:
+        """Run a task that only reads, on a fresh catalog. It is run again after any repair."""
+        with self._lock:
+            if self._active:
+                return task(self._active)
+            for remedy in (self._close, self._discard, self._give_up_on_disk):
+                try:
+                    return self._run(task, thorough, wait)
+                except (
+                    sqlite3.DatabaseError,
+                    IndexDamaged,
+                    OSError,
+                    UnicodeError,
+                    JSONDecodeError,
+                ):
+                    remedy()
+            return self._run(task, thorough, wait)
+
+    def _run(self, task: Callable[[Catalog], T], thorough: bool, wait: bool) -> T:
+        catalog = self._open()
+        with suppress(Busy):
+            refresh(catalog, self.progress, thorough, wait)
+        self._active = catalog
+        try:
+            return task(catalog)
+        finally:
+            self._active = None
+
+    def _open(self) -> Catalog:
+        file = self.folder / "catalog.db"
+        if self._catalog and not self.in_memory and file.stat().st_ino != self._inode:
+            self._close()  # Another process has rebuilt it.
+        if not self._catalog:
+            self._catalog = Catalog(self.root, connect(None if self.in_memory else file))
+            self._inode = 0 if self.in_memory else file.stat().st_ino
+        return self._catalog
+
+    def _close(self) -> None:
+        if self._catalog:
+            self._catalog.db.close()
+        self._catalog = self._index = None
+
+    def _discard(self) -> None:
+        self._close()
+        for file in self.folder.glob("catalog.db*"):
+            with suppress(OSError):
+                file.unlink()
+
+    def _give_up_on_disk(self) -> None:
+        self._close()
+        self.in_memory = True
+
+    def index(self, catalog: Catalog, wait: bool = True) -> TextIndex:
+        """The search index, caught up with the catalog. Call inside `use`."""
+        index = self._opened(catalog)
+        with suppress(Busy):
+            done = 0
+            while not index or _queued(catalog) or index.count() != catalog.meta("lessons"):
+                with transaction(catalog.db, wait):
+                    index, done = self._catch_up(catalog, done)
+        index = index or TextIndex(None)
+        self._attach_glossary(index)
+        return index
+
+    def _opened(self, catalog: Catalog) -> TextIndex | None:
+        """`meta.index` is `VERSION/folder/commits`, so it changes whenever the index does."""
+        state = catalog.meta("index") or ""
+        if not state.startswith(VERSION + "/"):
+            return None
+        name = state.split("/")[1]
+        if not self._index or self._index_state.split("/")[1] != name:
+            self._index = TextIndex(None if self.in_memory else self.folder / name)
+            self._glossary_state = None
+        elif state != self._index_state:
+            self._index.reload()
+        self._index_state = state
+        return self._index
+
+    def _catch_up(self, catalog: Catalog, done: int) -> tuple[TextIndex | None, int]:
+        db, index = catalog.db, self._opened(catalog)
+        if not index or (not _queued(catalog) and index.count() != catalog.meta("lessons")):
+            if done:
+                raise IndexDamaged("The search index does not match the lessons.")
+            self._start_over(catalog)
+            return self._opened(catalog), 0
+        (left,) = db.execute("SELECT count(*) FROM unindexed").fetchone()
+        paths = [path for (path,) in db.execute("SELECT path FROM unindexed LIMIT ?", (_BATCH,))]
+        known = catalog.among("path", paths)
+
+        def lessons() -> Iterator[Lesson]:
+            for position, info in enumerate(known, done):
+                self.progress("Indexing", position, done + left)
+                # One that has just vanished leaves at the next refresh.
+                yield catalog.read(info.path) or Lesson(**vars(info))
+
+        if paths:
+            index.update(lessons(), set(paths) - {info.path for info in known})
+            db.executemany("DELETE FROM unindexed WHERE path = ?", ((path,) for path in paths))
+            prefix, _, commits = self._index_state.rpartition("/")
+            self._index_state = f"{prefix}/{int(commits) + 1}"
+            db.execute("REPLACE INTO meta VALUES ('index', ?)", (self._index_state,))
+            self.progress("Indexing", done + len(paths), done + left)
+        return index, done + len(paths)
+
+    def _start_over(self, catalog: Catalog) -> None:
+        import shutil
+
+        for old in () if self.in_memory else self.folder.glob("index-*"):
+            shutil.rmtree(old, ignore_errors=True)
+        state = f"{VERSION}/index-{os.urandom(4).hex()}/0"
+        catalog.db.execute("REPLACE INTO meta VALUES ('index', ?)", (state,))
+        catalog.db.execute("REPLACE INTO unindexed SELECT path FROM lessons")
+
+    def _attach_glossary(self, index: TextIndex) -> None:
+        file = self.root / layout.GLOSSARY_FILE
+        try:
+            status = file.lstat()
+            state: object = (status.st_mtime_ns, status.st_size)
+        except OSError:
+            state = None
+        if state != self._glossary_state:
+            index.glossary, self._glossary_state = load_glossary(file), state
+
+    def semantic(self, catalog: Catalog, model: str) -> "SemanticEngine":
+        """The engine that adds vectors, kept loaded. Raises MisakaError if it cannot be had."""
+        from misakanet.search.semantic import SemanticEngine
+
+        index = self.index(catalog)
+        if not self._semantic or self._semantic[:2] != (index, model):
+            vectors = self.folder / "vectors"
+            engine = SemanticEngine(
+                index, model, vectors, catalog.lessons, catalog.read, self.progress
+            )
+            self._semantic, self._embedded = (index, model, engine), ""
+        if self._embedded != (stamp := catalog.stamp):
+            self._semantic[2].refresh()
+            self._embedded = stamp
+        return self._semantic[2]
+
+
+def _queued(catalog: Catalog) -> bool:
+    return bool(catalog.db.execute("SELECT 1 FROM unindexed LIMIT 1").fetchone())

@@ -1,0 +1,61 @@
+"""Put a case's versions next to each other, for a judge."""
+
+import difflib
+from dataclasses import replace
+from datetime import datetime
+
+from misakanet.model.case import Case
+from misakanet.node.results import Comparison
+from misakanet.orchestrator.confidence import Trust
+from misakanet.orchestrator.strategies import Decision, recommend
+from misakanet.search.finder import trust_in
+from misakanet.storage.catalog import Catalog
+
+_DIFF_LINES = 1000
+"""difflib is quadratic, so only this many lines past the common start are compared."""
+
+
+def with_confidence(catalog: Catalog, cases: list[Case], now: datetime) -> list[Case]:
+    trust = _trust(catalog, cases, now)
+    return [
+        replace(
+            case,
+            versions=tuple(
+                replace(each, confidence=trust[each.path].confidence)
+                if each.path in trust
+                else each
+                for each in case.versions
+            ),
+        )
+        for case in cases
+    ]
+
+
+def compare(catalog: Catalog, case: Case, now: datetime) -> Comparison:
+    by_path = _trust(catalog, [case], now)
+    trust = {each.label: by_path[each.path] for each in case.versions if each.path in by_path}
+    lessons = {each.label: catalog.read(each.path) if each.path else None for each in case.versions}
+    texts = {label: lesson.body if lesson else "" for label, lesson in lessons.items()}
+    first, *later = texts or [""]
+    diffs = {label: _difference(first, texts[first], label, texts[label]) for label in later}
+    advice = recommend(case, trust) if case.pending and len(trust) > 1 else Decision("", "")
+    return Comparison(case, texts, trust, diffs, *advice)
+
+
+def _trust(catalog: Catalog, cases: list[Case], now: datetime) -> dict[str, Trust]:
+    paths = {version.path for case in cases for version in case.versions}
+    return trust_in(catalog, catalog.among("path", paths), now)
+
+
+def _difference(old_label: str, old: str, new_label: str, new: str) -> str:
+    before, after = old.split("\n"), new.split("\n")
+    same = next(
+        (n for n, (a, b) in enumerate(zip(before, after, strict=False)) if a != b),
+        min(len(before), len(after)),
+    )
+    start = max(0, same - 2) if max(len(before), len(after)) > _DIFF_LINES else 0
+    window = slice(start, start + _DIFF_LINES)
+    lines = difflib.unified_diff(
+        before[window], after[window], old_label, new_label, lineterm="", n=2
+    )
+    return "\n".join(lines)

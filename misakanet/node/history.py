@@ -1,0 +1,62 @@
+"""What has happened to one lesson."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from misakanet.errors import NotFound
+from misakanet.model.events import in_order
+from misakanet.model.lesson import Lesson, format_time, parse_lesson
+from misakanet.model.text import decode, one_line
+from misakanet.node.results import Revision
+from misakanet.storage.catalog import Catalog
+from misakanet.storage.repo import Repo, is_clone
+
+_FORMAT = "--format=%x01%H%x02%at%x02%an%x02%(trailers:key=Node,valueonly)%x02%s%x02"
+_LAST_SECOND = 253_402_300_799
+
+
+def history(catalog: Catalog, lesson: Lesson) -> list[Revision]:
+    steps = []
+    for vote in in_order(catalog.votes([lesson])[lesson.path]):
+        verb = "Confirmed it" if vote["value"] == "confirm" else f"Flagged it as {vote['value']}"
+        summary = f"{verb}: {vote['note']}" if vote["note"] else verb
+        steps.append(Revision(one_line(vote["at"]), one_line(vote.node), one_line(summary, 300)))
+    for case in catalog.cases():
+        for version in case.versions if not case.pending else ():
+            if version.path == lesson.path:
+                result = f"{case.winner} won" if case.outcome == "winner" else case.outcome
+                summary = f"Settled {case.id}, where this is {version.label}: {result}"
+                steps.append(Revision(case.resolved_at, case.judge, one_line(summary)))
+    steps = steps[::-1] + _commits(catalog.root, lesson.path)
+    return sorted(steps, key=lambda step: step.date, reverse=True)
+
+
+def lesson_at(root: Path, lesson: Lesson, commit: str) -> Lesson:
+    for step in _commits(root, lesson.path):
+        if len(commit) >= 4 and step.commit.startswith(commit):
+            data = Repo(root).attempt("cat-file", "blob", f"{step.commit}:{step.path}").data
+            return parse_lesson(step.path, decode(data))
+    raise NotFound(
+        f"{one_line(commit, 50)!r} is not in its history. See `misaka history {lesson.id}`."
+    )
+
+
+def _commits(root: Path, path: str) -> list[Revision]:
+    if not is_clone(root):
+        return []
+    repo = Repo(root)
+    log = ("log", "-z", "--name-status", "--topo-order", _FORMAT)
+    # A sibling that a merge made has no commit but that merge, which `--follow` skips.
+    output = repo.attempt(*log, "--follow", "--", path).out or repo.attempt(*log, "--", path).out
+    steps = []
+    for entry in output.split("\x01")[1:]:
+        if entry.count("\x02") != 5:
+            continue
+        commit, seconds, author, node, subject, files = entry.split("\x02")
+        status, *names = files.strip("\0\n").split("\0")
+        date = format_time(datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC))
+        where = names[-1] if names else path
+        steps.append(Revision(date, one_line(node or author), one_line(subject), commit, where))
+        if status.startswith("C"):
+            break  # `--follow` would go on into a lesson that merely resembles this one.
+    return steps

@@ -1,0 +1,140 @@
+"""Search, show, list and history. None of these uses the network or changes the repo."""
+
+from collections.abc import Iterable
+
+from misakanet.errors import InvalidInput, MisakaError
+from misakanet.model import layout
+from misakanet.model.lesson import Lesson, LessonInfo, split_tags
+from misakanet.model.text import encodable, one_line
+from misakanet.node.results import Revision, Shown
+from misakanet.node.workspace import Workspace
+from misakanet.search.engine import Engine, Filters
+from misakanet.search.excerpt import focus
+from misakanet.search.finder import Results, find, trust_in
+from misakanet.storage.catalog import Catalog
+
+ENGINES = ("index", "plain")
+MAX_RESULTS = 1000
+_ECHOED_CHARS = 10_000
+_SKIPS_NAMED = 3
+
+
+class Reading(Workspace):
+    def search(
+        self,
+        query: str,
+        *,
+        top: int = 10,
+        domain: str = "",
+        tags: Iterable[str] | str = (),
+        kinds: Iterable[str] = (),
+        scope: str = "",
+        include_all: bool = False,
+        hide_drafts: bool = False,
+        semantic: bool | None = None,
+        engine: str | Engine = "index",
+        wait: bool = True,
+    ) -> Results:
+        """Find the lessons that fit a question, an error or a whole log.
+
+        `include_all` also returns retired lessons, losers and copies as themselves. `hide_drafts`
+        leaves drafts out unless nothing else matches. `semantic` defaults to the config.
+        With `wait` off, an index that another process is building is
+        searched as far as it has come.
+        """
+        if not 1 <= top <= MAX_RESULTS:
+            raise InvalidInput(f"Ask for 1 to {MAX_RESULTS} results.")
+        if isinstance(engine, str) and engine not in ENGINES:
+            raise InvalidInput(f"There is no engine {engine!r}. Use {' or '.join(ENGINES)}.")
+        query = encodable(query if len(query) <= _ECHOED_CHARS else focus(query))
+        filters = Filters(encodable(domain), tag_list(tags), tuple(kinds), scope)
+        with_vectors = self.config.flag("search.semantic") if semantic is None else semantic
+
+        def run(catalog: Catalog) -> Results:
+            notes = _skips(catalog)
+            ranker = self._engine(catalog, engine, with_vectors, wait, notes)
+            hits = find(
+                catalog, ranker, query, top, filters, include_all, hide_drafts, self.clock()
+            )
+            return Results(query, hits, tuple(notes))
+
+        return self._read(run, wait=wait)
+
+    def _engine(
+        self, catalog: Catalog, engine: str | Engine, semantic: bool, wait: bool, notes: list[str]
+    ) -> Engine:
+        if not isinstance(engine, str):
+            return engine
+        if engine == "plain":
+            from misakanet.search.plain import PlainEngine
+
+            return PlainEngine(
+                filter(None, (catalog.read(each.path) for each in catalog.lessons()))
+            )
+        index = self._cache.index(catalog, wait)
+        if semantic:
+            try:
+                return self._cache.semantic(catalog, self.config.text("search.model"))
+            except MisakaError as error:
+                notes.append(f"Searched by words alone (BM25). {error}")
+        return index
+
+    def show(self, name: str) -> Shown:
+        """One lesson in full. `name` is an id, a unique id prefix, a slug or a path."""
+        lesson = self._lesson(name)
+
+        def describe(catalog: Catalog) -> Shown:
+            standing = catalog.standing(lesson)
+            trust = trust_in(catalog, [lesson], self.clock())[lesson.path]
+            return Shown(lesson, standing, trust, catalog.at(standing.leads_to))
+
+        return self._read(describe)
+
+    def lessons(
+        self,
+        *,
+        include_all: bool = False,
+        domain: str = "",
+        tags: Iterable[str] | str = (),
+        kinds: Iterable[str] = ("lesson", "reference"),
+    ) -> list[LessonInfo]:
+        """The live lessons, by path. `include_all` adds retired ones, losers and copies."""
+        filters = Filters(domain, tag_list(tags), tuple(kinds))
+        return self._read(
+            lambda catalog: [
+                each
+                for each in catalog.lessons()
+                if filters.allows(each) and (include_all or catalog.standing(each).live)
+            ]
+        )
+
+    def skipped(self) -> list[str]:
+        """A few warnings about files that could not be read."""
+        return self._read(_skips)
+
+    def history(self, name: str) -> list[Revision]:
+        """A lesson's commits, votes and verdicts, newest first."""
+        from misakanet.node.history import history
+
+        lesson = self._lesson(name)
+        return self._read(lambda catalog: history(catalog, lesson))
+
+    def lesson_at(self, name: str, commit: str) -> Lesson:
+        """A lesson as it was at a commit of its history."""
+        from misakanet.node.history import lesson_at
+
+        return lesson_at(self.root, self._lesson(name), commit)
+
+
+def tag_list(tags: Iterable[str] | str) -> tuple[str, ...]:
+    return split_tags(tags if isinstance(tags, str) else list(tags))
+
+
+def _skips(catalog: Catalog) -> list[str]:
+    found = [
+        f"{one_line(path)}: {message}"
+        for path, message in catalog.warnings()
+        if not layout.is_event(path)
+    ]
+    more = [f"{len(found) - _SKIPS_NAMED} more files have warnings. See `misaka doctor`."]
+    return found[:_SKIPS_NAMED] + (more if found[_SKIPS_NAMED:] else [])

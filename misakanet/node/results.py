@@ -1,0 +1,226 @@
+"""What Node's methods return. Each has `to_json`, which is what `--json` prints."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from misakanet.model import setting
+from misakanet.model.lesson import Lesson, LessonInfo
+from misakanet.model.standing import Standing
+from misakanet.orchestrator.confidence import Trust
+
+if TYPE_CHECKING:
+    from misakanet.model.case import Case
+    from misakanet.orchestrator.skill_indexer import ManifestReport
+    from misakanet.storage.gate import Held
+
+
+class Delivery(NamedTuple):
+    state: str
+    """`shared`: the remote has it. `queued`: saved here, not yet there. `local`: no remote."""
+    reason: str = ""
+    """Why it is queued."""
+    warning: str = ""
+    """Why this clone may lack what others shared."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"delivery": self.state, "reason": self.reason}
+
+
+class Saved(NamedTuple):
+    lesson: Lesson
+    outcome: str
+    """`added`, `appended`, `confirmed`, `edited`, `retired`, `restored` or `unchanged`."""
+    delivery: Delivery
+    redacted: int = 0
+    similar: tuple[LessonInfo, ...] = ()
+    standing: Standing = Standing()
+    dry_run: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.lesson.to_json(),
+            **self.delivery.to_json(),
+            "outcome": self.outcome,
+            "redacted": self.redacted,
+            "similar": [each.to_json() for each in self.similar],
+            "standing": self.standing.state,
+            "case": self.standing.case or None,
+            "dry_run": self.dry_run,
+        }
+
+
+class Recorded(NamedTuple):
+    """The result of writing events."""
+
+    delivery: Delivery
+    events: int
+    """How many were written. None are for a state that would not change."""
+    redacted: int = 0
+    lesson: LessonInfo | None = None
+    case: "Case | None" = None
+    note: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        subject = self.lesson or self.case
+        counts = {"recorded": self.events, "redacted": self.redacted, "note": self.note}
+        return (subject.to_json() if subject else {}) | self.delivery.to_json() | counts
+
+
+class Imported(NamedTuple):
+    paths: list[str]
+    unchanged: int
+    skipped: list[tuple[str, str]]
+    """Each file that was left out, and why."""
+    delivery: Delivery
+    redacted: int
+
+    def to_json(self) -> dict[str, Any]:
+        return self.delivery.to_json() | {
+            "imported": len(self.paths),
+            "paths": self.paths,
+            "unchanged": self.unchanged,
+            "skipped": [{"path": path, "reason": reason} for path, reason in self.skipped],
+            "redacted": self.redacted,
+        }
+
+
+class Submitted(NamedTuple):
+    report: "ManifestReport"
+    delivery: Delivery
+    redacted: int
+
+    def to_json(self) -> dict[str, Any]:
+        return self.report.to_json() | self.delivery.to_json() | {"redacted": self.redacted}
+
+
+class Scanned(NamedTuple):
+    cases: "list[Case]"
+    """The cases that the scan opened or added to."""
+    delivery: Delivery | None
+    """None if there was nothing to record."""
+
+
+class Shown(NamedTuple):
+    lesson: Lesson
+    standing: Standing
+    trust: Trust
+    successor: LessonInfo | None = None
+    """What to read instead, if this is not live."""
+
+    def to_json(self) -> dict[str, Any]:
+        return self.lesson.to_json() | {
+            "body": self.lesson.body,
+            "header": self.lesson.header,
+            "standing": self.standing.state,
+            "disputed": self.standing.disputed,
+            "case": self.standing.case or None,
+            "successor": self.successor.to_json() if self.successor else None,
+            "confidence": self.trust.confidence,
+            "worked_for": self.trust.worked_for,
+            "trust": self.trust.to_json(),
+            "setting": setting.describe(self.lesson.header),
+        }
+
+
+class Revision(NamedTuple):
+    """One step in a lesson's history: a commit, a vote or a verdict."""
+
+    date: str
+    node: str
+    summary: str
+    commit: str = ""
+    path: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+class Comparison(NamedTuple):
+    """A case with all that a judge needs. The maps are by label."""
+
+    case: "Case"
+    texts: dict[str, str]
+    trust: dict[str, Trust]
+    diffs: dict[str, str]
+    """Each later version's difference from the first, as a unified diff."""
+    recommendation: str
+    """A label or `duplicate`. Empty when the evidence favours none."""
+    reason: str
+
+    def to_json(self) -> dict[str, Any]:
+        data = self.case.to_json()
+        for version in data["versions"]:
+            label, trust = version["label"], self.trust.get(version["label"])
+            version["body"], version["diff"] = self.texts[label], self.diffs.get(label, "")
+            version["trust"] = trust.to_json() if trust else None
+        return data | {"recommendation": self.recommendation or None, "reason": self.reason}
+
+
+class SyncReport(NamedTuple):
+    delivery: Delivery
+    arrived: tuple[LessonInfo, ...] = ()
+    """The lessons and skills that are new or changed here."""
+    events: int = 0
+    """How many events arrived."""
+    committed: tuple[str, ...] = ()
+    held: "tuple[Held, ...]" = ()
+    notes: tuple[str, ...] = ()
+    blocked_by_edits: bool = False
+    """Whether uncommitted changes kept an update out of the work tree."""
+
+    @property
+    def problem(self) -> str:
+        """Why this clone and the remote still differ. Empty if they do not."""
+        return self.delivery.reason or self.delivery.warning
+
+    def to_json(self) -> dict[str, Any]:
+        return self.delivery.to_json() | {
+            "pulled": self.delivery.state != "local" and not self.delivery.warning,
+            "warning": self.delivery.warning,
+            "arrived": [each.to_json() for each in self.arrived],
+            "events": self.events,
+            "committed": list(self.committed),
+            "held": [each.to_json() for each in self.held],
+            "notes": list(self.notes),
+        }
+
+
+class Status(NamedTuple):
+    node: str
+    repo: str
+    swarm: str
+    lessons: int
+    references: int
+    skills: int
+    pending_cases: int
+    remote: str | None = None
+    branch: str | None = None
+    undelivered: int = 0
+    """Commits that the remote lacked when it was last reached."""
+    uncommitted: tuple[str, ...] = ()
+    obstacle: str = ""
+    last_sync: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"uncommitted": list(self.uncommitted)}
+
+
+class Finding(NamedTuple):
+    level: str
+    """`ok`, `warning` or `error`."""
+    check: str
+    message: str
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+class News(NamedTuple):
+    """One item of the inbox, or one thing that `watch` saw."""
+
+    kind: str
+    message: str
+    lesson: LessonInfo | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        lesson = self.lesson.to_json() if self.lesson else {}
+        return lesson | {"news": self.kind, "message": self.message}

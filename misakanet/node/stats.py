@@ -1,0 +1,7 @@
+"""Evidence of what the lessons are worth."""
+
+from misakanet.node.workspace import Workspace
+
+
+class Stats(Workspace):
+    pass

@@ -1,0 +1,97 @@
+"""How far to trust a lesson: authority x recency x cross-validation, and votes."""
+
+import math
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from misakanet.model.events import Event, in_order
+from misakanet.model.lesson import LessonInfo, parse_time
+
+NEUTRAL = 0.4
+"""The confidence of a new lesson from a node with no record."""
+OLDER_REV_WEIGHT = 0.5
+_VOTE_WEIGHTS = {"confirm": 1.0, "incorrect": -1.0, "stale": -0.5, "duplicate": -0.25}
+_UNDATED_DAYS = 180.0
+
+
+class Trust(NamedTuple):
+    authority: float
+    recency: float
+    cross: float
+    votes: float
+    """Between 0.5 and 1.5."""
+    support: float = 0.0
+    """Confirmations less flags, weighted."""
+    confirmed_by: tuple[str, ...] = ()
+    flags: tuple[tuple[str, str], ...] = ()
+    """Node and reason."""
+
+    @property
+    def confidence(self) -> float:
+        return round(min(1.0, self.authority * self.recency * self.cross * self.votes), 4)
+
+    @property
+    def worked_for(self) -> int:
+        return len(self.confirmed_by)
+
+    @property
+    def rank_weight(self) -> float:
+        """Enough to order close matches, never enough to bury a much better one."""
+        return min(1.2, max(0.8, math.pow(max(self.confidence, 0.01) / NEUTRAL, 0.15)))
+
+    def to_json(self) -> dict[str, Any]:
+        factors = ("authority", "recency", "cross", "votes")
+        return {name: round(getattr(self, name), 4) for name in factors} | {
+            "confirmed_by": list(self.confirmed_by),
+            "flags": [{"node": node, "reason": reason} for node, reason in self.flags],
+        }
+
+
+class ConfidenceModel:
+    def __init__(self, records: Mapping[str, tuple[int, int]] | None = None) -> None:
+        """`records` holds each node's wins and losses."""
+        self._records = records or {}
+
+    def authority(self, node: str) -> float:
+        wins, losses = self._records.get(node, (0, 0))
+        return min(1.0, max(0.1, 0.5 + 0.1 * wins - 0.05 * losses))
+
+    @staticmethod
+    def recency(written: datetime | None, now: datetime) -> float:
+        days = (now - written).days if written else _UNDATED_DAYS
+        return math.exp(-0.001 * max(0.0, days))
+
+    @staticmethod
+    def cross_validation(sources: int) -> float:
+        return 0.8 if sources <= 1 else 0.95 if sources == 2 else 1.0
+
+    def assess(
+        self, lesson: LessonInfo, now: datetime, sources: int = 1, votes: Iterable[Event] = ()
+    ) -> Trust:
+        """`votes` are those on this lesson. Each node's latest counts, and never the author's."""
+        latest = sorted(counted_votes(lesson, votes).items())
+        support = sum(
+            _VOTE_WEIGHTS[vote["value"]] * (1.0 if vote["rev"] == lesson.rev else OLDER_REV_WEIGHT)
+            for _, vote in latest
+        )
+        return Trust(
+            authority=self.authority(lesson.author),
+            recency=self.recency(parse_time(lesson.updated), now),
+            cross=self.cross_validation(sources),
+            votes=1 + 0.5 * math.tanh(support / 3),
+            support=support,
+            confirmed_by=tuple(node for node, vote in latest if vote["value"] == "confirm"),
+            flags=tuple(
+                (node, vote["value"]) for node, vote in latest if vote["value"] != "confirm"
+            ),
+        )
+
+
+def counted_votes(lesson: LessonInfo, votes: Iterable[Event]) -> dict[str, Event]:
+    """Each node's latest vote, without the author's."""
+    return {vote.node: vote for vote in in_order(votes) if not is_author(vote.node, lesson)}
+
+
+def is_author(node: str, lesson: LessonInfo) -> bool:
+    return node in (lesson.source, lesson.edited_by)

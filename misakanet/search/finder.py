@@ -1,0 +1,179 @@
+"""From an engine's matches to an answer: verdicts, trust, drafts, setting and translations."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from misakanet.model import setting
+from misakanet.model.lesson import LessonInfo
+from misakanet.model.standing import Standing
+from misakanet.orchestrator.confidence import ConfidenceModel, Trust
+from misakanet.search.engine import Engine, Filters, Match
+from misakanet.search.snippet import snippet
+from misakanet.storage.catalog import Catalog
+
+DRAFT_WEIGHT = 0.9
+MISMATCH_WEIGHT = 0.8
+_FEWEST_CANDIDATES = 20
+_MOST_CANDIDATES = 5000
+
+
+class Hit(NamedTuple):
+    lesson: LessonInfo
+    score: float
+    strong: bool
+    standing: Standing
+    trust: Trust
+    factors: dict[str, float]
+    """The score is their product."""
+    snippet: str = ""
+    setting: str = ""
+    """Where the lesson says that it applies."""
+    mismatch: str = ""
+    """Why that is not here."""
+    via: LessonInfo | None = None
+    """The loser or superseded lesson whose words matched."""
+    translations: tuple[LessonInfo, ...] = ()
+
+    @property
+    def confidence(self) -> float:
+        return self.trust.confidence
+
+    @property
+    def disputed(self) -> bool:
+        return self.standing.disputed
+
+    @property
+    def worked_for(self) -> int:
+        return self.trust.worked_for
+
+    def to_json(self) -> dict[str, Any]:
+        return self.lesson.to_json() | {
+            "score": float(f"{self.score:.5g}"),
+            "confidence": self.confidence,
+            "disputed": self.disputed,
+            "snippet": self.snippet,
+            "strong": self.strong,
+            "worked_for": self.worked_for,
+            "standing": self.standing.state,
+            "case": self.standing.case or None,
+            "setting": self.setting,
+            "mismatch": self.mismatch,
+            "via": self.via.id if self.via else None,
+            "translations": [each.to_json() for each in self.translations],
+            "explain": {k: round(v, 4) for k, v in self.factors.items()} | self.trust.to_json(),
+        }
+
+
+class Results(NamedTuple):
+    query: str
+    hits: list[Hit]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def match(self) -> str:
+        return "none" if not self.hits else "strong" if self.hits[0].strong else "weak"
+
+    def to_json(self) -> dict[str, Any]:
+        results = [hit.to_json() for hit in self.hits]
+        return {"query": self.query, "match": self.match, "results": results}
+
+
+def find(
+    catalog: Catalog,
+    engine: Engine,
+    query: str,
+    top: int,
+    filters: Filters,
+    include_all: bool,
+    hide_drafts: bool,
+    now: datetime,
+) -> list[Hit]:
+    limit = max(_FEWEST_CANDIDATES, 2 * top)
+    while True:
+        matches = engine.rank(query, limit, filters)
+        hits = _weighed(catalog, matches, query, filters, include_all, now)
+        hits = hits if include_all else _fold_translations(hits)
+        wanted = [hit for hit in hits if not (hide_drafts and hit.lesson.status == "draft")]
+        # Retired lessons and copies may have crowded the live ones out.
+        if len(wanted) >= top or len(matches) < limit or limit >= _MOST_CANDIDATES:
+            break
+        limit *= 4
+    shown = []
+    for hit in (wanted or hits)[:top]:
+        if lesson := catalog.read(hit.lesson.path):
+            described = setting.describe(lesson.header)
+            shown.append(hit._replace(snippet=snippet(lesson, query), setting=described))
+    return shown
+
+
+def trust_in(catalog: Catalog, lessons: list[LessonInfo], now: datetime) -> dict[str, Trust]:
+    """By path."""
+    model, votes = ConfidenceModel(catalog.records()), catalog.votes(lessons)
+    return {
+        each.path: model.assess(each, now, catalog.standing(each).sources, votes[each.path])
+        for each in lessons
+    }
+
+
+def _weighed(
+    catalog: Catalog,
+    matches: list[Match],
+    query: str,
+    filters: Filters,
+    include_all: bool,
+    now: datetime,
+) -> list[Hit]:
+    matched = {each.path: each for each in catalog.among("path", [m.path for m in matches])}
+    found: dict[str, tuple[Match, LessonInfo, Standing, LessonInfo | None]] = {}
+    for match in matches:
+        lesson, via = matched.get(match.path), None
+        if lesson is None:
+            continue
+        standing = catalog.standing(lesson)
+        if not standing.live and not include_all:
+            # Whoever searches in a loser's words has the winner's problem.
+            via = lesson if standing.state != "copy" and lesson.kind != "skill" else None
+            lesson = catalog.at(standing.leads_to) if standing.leads_to else None
+            if lesson is None or not filters.allows(lesson):
+                continue
+            standing = catalog.standing(lesson)
+        found.setdefault(lesson.path, (match, lesson, standing, via))
+
+    trusts = trust_in(catalog, [lesson for _, lesson, _, _ in found.values()], now)
+    hits = []
+    for match, lesson, standing, via in found.values():
+        whole = catalog.read(lesson.path) if lesson.restricted else None
+        mismatch = setting.mismatch(whole.header, setting.current_os(), query) if whole else ""
+        factors = {
+            "text": match.score,
+            "trust": trusts[lesson.path].rank_weight,
+            "status": DRAFT_WEIGHT if lesson.status == "draft" or not standing.live else 1.0,
+            "setting": MISMATCH_WEIGHT if mismatch else 1.0,
+        }
+        score = factors["text"] * factors["trust"] * factors["status"] * factors["setting"]
+        trust = trusts[lesson.path]
+        hits.append(
+            Hit(lesson, score, match.strong, standing, trust, factors, mismatch=mismatch, via=via)
+        )
+    return sorted(hits, key=lambda hit: (-hit.score, hit.lesson.path))
+
+
+def _fold_translations(hits: list[Hit]) -> list[Hit]:
+    """One hit for a lesson and its translations: the one that matched best."""
+    folded: list[Hit] = []
+    place: dict[str, int] = {}
+    for hit in hits:
+        lesson = hit.lesson
+        names = [
+            name for name in (lesson.translated_from, lesson.path, lesson.id, lesson.slug) if name
+        ]
+        known = next((place[name] for name in names if name in place), None)
+        if known is None or folded[known].lesson.language == lesson.language or hit.disputed:
+            known = len(folded)
+            folded.append(hit)
+        else:
+            first = folded[known]
+            folded[known] = first._replace(translations=(*first.translations, lesson))
+        for name in names:
+            place.setdefault(name, known)
+    return folded

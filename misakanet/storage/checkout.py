@@ -1,0 +1,200 @@
+"""Move the branch, index and work tree to a commit, in a way that a kill cannot break.
+
+The target is recorded first, each file is replaced whole, and the branch moves last. So every
+file is always in its old or its new form, and the next run can finish the job.
+"""
+
+import os
+import shutil
+import stat
+from collections.abc import Container, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from misakanet.model import layout
+from misakanet.model.text import one_line
+from misakanet.storage import objects
+from misakanet.storage.branches import Branch, knowledge_branch, move
+from misakanet.storage.files import is_confined, read_json, write_json
+from misakanet.storage.locks import index_lock
+from misakanet.storage.objects import Change, Entry, nul_separated
+from misakanet.storage.repo import Blocked, Repo
+
+_SUBMODULE = "160000"
+_HASH_HERE_BYTES = 4 * 1024 * 1024
+
+
+class LocalChanges(Blocked):
+    """Moving would overwrite changes that are not committed."""
+
+    def __init__(self, paths: list[str]) -> None:
+        more = f" and {len(paths) - 3} more" if len(paths) > 3 else ""
+        names = one_line(", ".join(paths[:3])) + more
+        advice = (
+            "Run `misaka sync`"
+            if all(map(layout.is_hand_editable, paths))
+            else "Commit or undo them"
+        )
+        super().__init__(f"the update would overwrite uncommitted changes in {names}. {advice}")
+
+
+def advance(repo: Repo, branch: Branch, target: str, on_disk: Container[str] = ()) -> list[Change]:
+    """Needs the `write` lock. `on_disk` are paths that `target` took from the work tree."""
+    if target == branch.tip:
+        return []
+    changes = objects.diff(repo, branch.tip, target)
+    journal = repo.private / "checkout.json"
+    with index_lock(repo):
+        to_place = _still_old(repo, branch, [c for c in changes if c.path not in on_disk])
+        write_json(journal, {"branch": branch.name, "from": branch.tip, "to": target})
+        _apply(repo, changes, to_place)
+        move(repo, branch, target)
+    journal.unlink()
+    return changes
+
+
+def place_again(repo: Repo, entries: Mapping[str, Entry]) -> None:
+    """Overwrite files with these versions. Needs the `write` lock."""
+    if changes := [Change(path, entry, entry) for path, entry in entries.items()]:
+        with index_lock(repo):
+            _apply(repo, changes, changes)
+
+
+def _apply(repo: Repo, changes: list[Change], to_place: list[Change]) -> None:
+    with objects.scratch_index(repo) as env:
+        with suppress(FileNotFoundError):
+            shutil.copy2(repo.git_dir / "index", env["GIT_INDEX_FILE"])
+        entries = objects.index_info(repo, {change.path: change.new for change in changes})
+        repo.run("update-index", "-z", "--index-info", input=entries, env=env)
+        impossible = _place(repo, to_place, env)
+        # Let the index learn the files' times, or each `git status` would read them all again.
+        placed = (c.path for c in changes if c.new and c.new.is_file and c.path not in impossible)
+        repo.attempt("update-index", "-z", "--stdin", input=nul_separated(placed), env=env)
+        for path in impossible:
+            # This file system cannot hold it. That must not look like a deletion by hand.
+            repo.attempt("update-index", "--skip-worktree", "--", path, env=env)
+        with suppress(FileNotFoundError):
+            os.replace(env["GIT_INDEX_FILE"], repo.git_dir / "index")
+
+
+def finish_interrupted(repo: Repo) -> None:
+    """Complete a checkout that was cut short. Needs the `write` lock."""
+    journal = repo.private / "checkout.json"
+    if not journal.exists():
+        return
+    plan = read_json(journal, dict[str, str]())
+    branch = knowledge_branch(repo)
+    if branch.obstacle:
+        return
+    same_start = (plan.get("branch"), plan.get("from")) == (branch.name, branch.tip)
+    if same_start and repo.resolve(f"{plan.get('to')}^{{tree}}"):
+        # If someone has edited since, what was placed counts as a hand edit and merges as one.
+        with suppress(LocalChanges):
+            advance(repo, branch, plan["to"])
+    journal.unlink(missing_ok=True)
+
+
+def _still_old(repo: Repo, branch: Branch, changes: list[Change]) -> list[Change]:
+    """The changes that are not yet on disk. Raises if one would overwrite someone's work."""
+    todo, edited = [], []
+    for change in changes:
+        known = {entry.blob for entry in (change.old, change.new) if entry}
+        found = _blob_on_disk(repo, change.path, known)
+        if found and found not in known and not layout.is_generated(change.path):
+            edited.append(change.path)
+        elif (
+            not change.new
+            or found != change.new.blob
+            or (change.old and change.old.mode != change.new.mode)
+        ):
+            todo.append(change)
+    if foreign := {change.path for change in changes if not layout.is_knowledge(change.path)}:
+        base = branch.tip or objects.empty_tree(repo)
+        staged = objects.parse_raw(repo.run("diff-index", "--cached", "-z", "--no-renames", base))
+        wanted = {change.path: change.new for change in changes}
+        edited += [c.path for c in staged if c.path in foreign and c.new != wanted[c.path]]
+    if edited:
+        raise LocalChanges(sorted(set(edited)))
+    return todo
+
+
+def _blob_on_disk(repo: Repo, path: str, expected: set[str]) -> str:
+    """The blob id of the file at `path`. Empty if there is no file."""
+    file = repo.root / path
+    try:
+        status = file.lstat()
+    except OSError:
+        return ""
+    if stat.S_ISDIR(status.st_mode) or not is_confined(repo.root, path):
+        return ""
+    if stat.S_ISLNK(status.st_mode):
+        return objects.blob_id(repo, os.fsencode(os.readlink(file)))
+    if status.st_size <= _HASH_HERE_BYTES:
+        blob = objects.blob_id(repo, file.read_bytes())
+        if blob in expected:
+            return blob
+    return repo.run("hash-object", "--", path)  # With git's filters, such as autocrlf.
+
+
+def _place(repo: Repo, changes: list[Change], env: dict[str, str]) -> set[str]:
+    """Bring the changes to disk. Returns the paths that this file system cannot hold."""
+    stage = repo.scratch()
+    arriving = [change.path for change in changes if change.new]
+    try:
+        if arriving:
+            command = (
+                "checkout-index",
+                "--force",
+                "-z",
+                "--stdin",
+                f"--prefix={stage.as_posix()}/",
+            )
+            _stage_all(repo, command, arriving, env)
+        for change in changes:
+            if not change.new and not (change.old and change.old.mode == _SUBMODULE):
+                _remove(repo.root, change.path)
+        return {path for path in arriving if not _move_in(repo.root, stage, path)}
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
+
+
+def _stage_all(repo: Repo, command: tuple[str, ...], paths: list[str], env: dict[str, str]) -> None:
+    """A name that git or the file system refuses must not keep the other files out."""
+    result = repo.attempt(*command, input=nul_separated(paths), env=env)
+    if not result.code:
+        return
+    if not any(
+        sign in result.err for sign in ("not in the cache", "too long", "Invalid", "Illegal")
+    ):
+        repo.checked(result)
+    if len(paths) > 1:
+        _stage_all(repo, command, paths[: len(paths) // 2], env)
+        _stage_all(repo, command, paths[len(paths) // 2 :], env)
+
+
+def _move_in(root: Path, stage: Path, path: str) -> bool:
+    source, target = stage / path, root / path
+    if not (is_confined(root, path) and is_confined(stage, path) and os.path.lexists(source)):
+        return False
+    if target.is_dir() and not target.is_symlink():
+        if source.is_dir():
+            return True
+        if any(target.iterdir()):
+            return False
+        target.rmdir()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source.lstat().st_dev == target.parent.stat().st_dev:
+        os.replace(source, target)
+    else:
+        shutil.move(source, target)
+    return True
+
+
+def _remove(root: Path, path: str) -> None:
+    if not is_confined(root, path) or not os.path.lexists(root / path):
+        return
+    with suppress(IsADirectoryError):
+        (root / path).unlink()
+    with suppress(OSError):
+        for folder in Path(path).parents[:-1]:
+            (root / folder).rmdir()

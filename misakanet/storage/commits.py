@@ -1,0 +1,157 @@
+"""Save files and commit them: only the paths named, and only what passes the gate."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from misakanet.errors import InvalidInput, MisakaError
+from misakanet.model import layout, limits
+from misakanet.model.events import parse_event
+from misakanet.model.text import decode, encodable, one_line
+from misakanet.storage import objects
+from misakanet.storage.branches import movable_branch
+from misakanet.storage.checkout import advance, place_again
+from misakanet.storage.files import is_confined, read_json, write_atomic, write_json
+from misakanet.storage.gate import Held, objection
+from misakanet.storage.listing import with_index
+from misakanet.storage.repo import Repo
+
+_FSYNC_UP_TO = 50
+_MANY_DELETIONS = 10
+_CONFLICT_MARKERS = re.compile(r"^<{7} ", re.MULTILINE)
+_FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+
+
+class HandEdits(NamedTuple):
+    paths: list[str]
+    held: list[Held]
+    restored: list[str]
+
+
+def save(repo: Repo, files: Mapping[str, str], also: Iterable[str] = ()) -> None:
+    """Write files and note them, and `also`, for the next commit. Needs the `write` lock."""
+    for path in files:
+        if not is_confined(repo.root, path):
+            raise MisakaError(
+                f"Cannot write {one_line(path)}: a folder on its way is a link or a file. "
+                "Remove that from the repo and retry."
+            )
+    write_json(repo.private / "pending.json", sorted({*pending(repo), *files, *also}))
+    scratch = repo.scratch().parent
+    same_disk = scratch.stat().st_dev == repo.root.stat().st_dev
+    for path, text in files.items():
+        write_atomic(
+            repo.root / path,
+            text,
+            scratch=scratch if same_disk else None,
+            durable=len(files) <= _FSYNC_UP_TO,
+        )
+
+
+def pending(repo: Repo) -> list[str]:
+    """What we saved but could not commit yet."""
+    return read_json(repo.private / "pending.json", list[str]())
+
+
+def commit(repo: Repo, message: str, node: str, edited: Iterable[str] = ()) -> list[Held]:
+    """Commit what is pending, and `edited`. Needs the `write` lock. Returns what was held back.
+
+    Raises Blocked when the clone is in someone else's hands. The files then stay pending.
+    """
+    ours = {path for path in pending(repo) if os.path.lexists(repo.root / path)}
+    paths = sorted({*ours, *edited})
+    held: list[Held] = []
+    if paths:
+        branch = movable_branch(repo)
+        held = list(filter(None, (_inspect(repo, path) for path in paths)))
+        passed = sorted(set(paths) - {each.path for each in held})
+        tree = objects.edit_tree(repo, branch.tip, {}, from_disk=passed)
+        before = repo.resolve(f"{branch.tip}^{{tree}}") if branch.tip else objects.empty_tree(repo)
+        if tree != before:
+            target = repo.commit_tree(with_index(repo, tree), [branch.tip], message, node)
+            advance(repo, branch, target, on_disk=set(passed))
+    (repo.private / "pending.json").unlink(missing_ok=True)
+    return held
+
+
+def _inspect(repo: Repo, path: str) -> Held | None:
+    file = repo.root / path
+    if file.is_symlink() or not is_confined(repo.root, path):
+        return Held(path, 0, "is a link, which other nodes would not read. Use a real file")
+    if not file.is_file():
+        return None
+    with file.open("rb") as stream:
+        data = stream.read(min(file.stat().st_size, limits.LESSON_BYTES) + 1)
+    if found := objection(path, data):
+        before = repo.attempt("cat-file", "blob", f"HEAD:{path}").data
+        return objection(path, data, before) if before else found
+    return None
+
+
+def uncommitted(repo: Repo) -> list[str]:
+    """The knowledge paths that differ from the last commit."""
+    output = repo.run(
+        *("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"),
+        *layout.FOLDERS,
+        *layout.FILES,
+    )
+    return sorted({entry[3:] for entry in output.split("\0") if entry})
+
+
+def hand_edits(repo: Repo, allow_deletions: bool) -> HandEdits:
+    """Sort what people changed into what to commit, hold back and put back."""
+    changed = uncommitted(repo)
+    tracked = (
+        set(repo.attempt("ls-tree", "-r", "-z", "--name-only", "HEAD").out.split("\0"))
+        if changed
+        else set()
+    )
+    gone = {path for path in changed if not os.path.lexists(repo.root / path)}
+    lessons = sum(map(layout.is_lesson, tracked))
+    lost = sum(map(layout.is_lesson, gone)) - sum(
+        map(layout.is_hand_editable, set(changed) - tracked)
+    )
+    # A folder that vanished is far more often an accident than a decision for the whole swarm.
+    accident = not allow_deletions and (
+        lost == lessons > 1 or _MANY_DELETIONS <= lost > lessons / 2
+    )
+
+    edits = HandEdits([], [], [])
+    for path in changed:
+        if layout.is_generated(path) or (layout.is_event(path) and path in gone):
+            edits.restored.extend([path] if path in tracked else [])
+        elif layout.is_event(path) or layout.is_hand_editable(path):
+            if path in gone:
+                if path in tracked and (accident or path == layout.SWARM_FILE):
+                    edits.restored.append(path)
+                else:
+                    edits.paths.append(path)
+            elif held := _unfit(repo, path):
+                edits.held.append(held)
+            else:
+                edits.paths.append(path)
+    return edits
+
+
+def _unfit(repo: Repo, path: str) -> Held | None:
+    file = repo.root / path
+    if path != encodable(path):
+        return Held(encodable(path), 0, "has a name that is not UTF-8. Rename it")
+    if not file.is_file() or file.stat().st_size > limits.LESSON_BYTES:
+        return None  # The commit's own inspection words these.
+    text = decode(file.read_bytes())
+    if layout.is_event(path):
+        try:
+            parse_event(path, text)
+        except InvalidInput as error:
+            return Held(path, 0, f"is not a valid event: {error}. Undo the change")
+    elif _CONFLICT_MARKERS.search(text) and _CONFLICT_MARKERS.search(_FENCED.sub("", text)):
+        return Held(path, 0, "has git conflict markers outside a code block. Remove them")
+    return None
+
+
+def restore(repo: Repo, paths: list[str]) -> None:
+    """Put files back as the last commit has them. Needs the `write` lock."""
+    tracked = objects.list_tree(repo, "HEAD", *layout.FOLDERS, *layout.FILES) if paths else {}
+    place_again(repo, {path: tracked[path] for path in paths})

@@ -1,0 +1,93 @@
+"""Notice which folders of the work tree have changed."""
+
+import os
+import stat
+import time
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from misakanet.model import layout
+from misakanet.model.text import encodable
+
+UNSETTLED = "?"
+"""Stands for a time so recent that a second change could leave it the same."""
+_MAX_DEPTH = 32
+
+
+class Mark(NamedTuple):
+    """What we remember of a folder."""
+
+    time: str
+    digest: str
+
+
+class Listing(NamedTuple):
+    folder: str
+    mark: Mark | None
+    """None if the folder is gone."""
+    files: dict[str, str]
+    """Each file's name, and a signature that changes when it does."""
+
+
+def changed_folders(root: Path, known: Mapping[str, Mark], thorough: bool) -> Iterator[Listing]:
+    """List each folder that differs from what is `known`.
+
+    Git, editors and we replace files by rename, which shows in the folder's own time. Only a
+    `thorough` scan also looks at each file, and so sees one that was rewritten in place.
+    """
+    base = f"{root}{os.sep}"
+    queue = sorted({*layout.FOLDERS, *known}, reverse=True)
+    queued = set(queue)
+    gone: set[str] = set()
+    while queue:
+        folder = queue.pop()
+        try:
+            status = os.lstat(base + folder)
+            if not stat.S_ISDIR(status.st_mode) or folder.rpartition("/")[0] in gone:
+                raise NotADirectoryError
+            moment = _signature(status, time.time_ns())
+            if not thorough and folder in known and known[folder].time == moment != UNSETTLED:
+                continue
+            files, children = _list(base, folder)
+        except OSError:
+            gone.add(folder)
+            if folder in known:
+                yield Listing(folder, None, {})
+            continue
+        queue += [child for child in children if child not in queued]
+        queued.update(children)
+        summary = repr(files).encode()
+        mark = Mark(moment, f"{zlib.crc32(summary)}-{zlib.adler32(summary)}")
+        if mark != known.get(folder) or UNSETTLED in (moment, *files.values()):
+            yield Listing(folder, mark, files)
+
+
+def _list(base: str, folder: str) -> tuple[dict[str, str], list[str]]:
+    files, children = {}, []
+    holds_events = folder.partition("/")[0] == layout.EVENTS
+    now = time.time_ns()
+    with os.scandir(base + folder) as entries:
+        for entry in entries:
+            name = entry.name
+            if name[0] == "." or name != encodable(name):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                skipped = layout.is_skipped_folder(name) and not holds_events
+                if not skipped and folder.count("/") < _MAX_DEPTH:
+                    children.append(f"{folder}/{name}")
+            elif name.endswith(".json") if holds_events else layout.is_lesson_name(name):
+                try:
+                    files[name] = _signature(entry.stat(follow_symlinks=False), now)
+                except FileNotFoundError:
+                    continue
+    return files, children
+
+
+def _signature(status: os.stat_result, now: int) -> str:
+    modified = status.st_mtime_ns
+    tick = 20_000_000 if modified % 1_000_000_000 else 2_000_000_000
+    if -tick < now - modified < tick:
+        return UNSETTLED
+    return f"{modified}:{status.st_ctime_ns}:{status.st_size}"

@@ -1,0 +1,65 @@
+"""What a push would publish, and whether it may."""
+
+from collections.abc import Sequence
+
+from misakanet.model import layout, limits
+from misakanet.model.redact import find_secrets
+from misakanet.model.text import one_line
+from misakanet.storage import objects
+from misakanet.storage.gate import Held, objection
+from misakanet.storage.objects import Change
+from misakanet.storage.repo import Repo
+from misakanet.sync.merge import MERGE_SUBJECT
+
+
+def _log(repo: Repo, head: str, published: Sequence[str], *options: str) -> str:
+    revisions = "".join(f"{line}\n" for line in (head, *(f"^{each}" for each in published)))
+    return repo.run("log", "--stdin", "--no-notes", *options, input=revisions) if head else ""
+
+
+def undelivered(repo: Repo, head: str, published: Sequence[str]) -> list[str]:
+    """The messages of the commits that hold work which the remote lacks."""
+    entries = _log(repo, head, published, "-z", "--format=%P%n%B").split("\0")
+    commits = (entry.partition("\n") for entry in entries if entry)
+    return [
+        message
+        for parents, _, message in commits
+        if not (" " in parents and message.startswith(MERGE_SUBJECT + "\n"))
+    ]
+
+
+def changes(repo: Repo, head: str, published: Sequence[str]) -> list[Change]:
+    """Every file version in those commits, also one that a later commit replaced."""
+    raw = ("--format=", "--raw", "-z", "-c", "--root", "--no-renames", "--no-abbrev")
+    return objects.parse_raw(_log(repo, head, published, *raw).strip("\0\n").replace("\0\0", "\0"))
+
+
+def other_work(found: Sequence[Change]) -> str:
+    """Why these changes are not ours to publish, if so."""
+    for change in found:
+        if not layout.is_knowledge(change.path):
+            return (
+                f"an unpushed commit changes {one_line(change.path)}, which is not part of the "
+                "knowledge. Push that work with git yourself, then run `misaka sync`"
+            )
+    return ""
+
+
+def leak(repo: Repo, found: Sequence[Change], messages: Sequence[str], tip: str) -> Held | None:
+    """The first secret in commits that were made by hand, and so passed no gate."""
+    if any(map(find_secrets, messages)):
+        return Held("a commit message", 0, "holds a secret")
+    paths = {
+        change.new.blob: change.path
+        for change in found
+        if change.new and change.new.is_file and not change.path.startswith(layout.DOMAIN_INDEXES)
+    }
+    for blob, data in objects.read_blobs(repo, list(paths), limits.LESSON_BYTES):
+        path = paths.pop(blob)
+        if b"\0\0\0" not in data and objection(path, data):
+            published = repo.attempt("cat-file", "blob", f"{tip}:{path}").data if tip else b""
+            if held := objection(path, data, published):
+                return held
+    return next(
+        (Held(path, 0, "is over 1 MB. Shorten or remove it") for path in paths.values()), None
+    )

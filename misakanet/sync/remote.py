@@ -1,0 +1,173 @@
+"""Fetch from and push to the swarm's remote, and tell its failures apart."""
+
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from misakanet.errors import MisakaError
+from misakanet.model.slug import slugify
+from misakanet.storage.branches import remote_name
+from misakanet.storage.locks import git_may_lock
+from misakanet.storage.repo import Repo, Result, without_credentials
+
+INBOXES = "misaka/inbox/"
+
+Fence = Callable[[Callable[[Sequence[str]], Result]], Result]
+"""Wraps a push of the main branch. It is given a function that pushes with further `git push`
+arguments, and returns its result, or raises MisakaError to stop the delivery."""
+
+_LOST_RACE = re.compile(
+    r"\[rejected\]|cannot lock ref|failed to (?:update|lock)|incorrect old value|already exists"
+    r"|atomic (?:push |transaction )?fail|unable to migrate objects"
+)
+_DECLINED = re.compile(r"hook declined|declined due to|protected branch", re.IGNORECASE)
+_PASSING = re.compile(
+    r"not our ref|cannot lock ref|did not send all|bad object|unable to update local"
+)
+_NO_ACCESS = re.compile(
+    r"Authentication|could not read (?:Username|Password)|Permission|denied|not allowed to push"
+    r"|not authorized|error: 40[13]|unable to create temporary object",
+    re.IGNORECASE,
+)
+
+
+class RemoteFault(MisakaError):
+    """The remote could not be reached, or refused us."""
+
+
+class Published(NamedTuple):
+    """What the remote holds, as of the last fetch."""
+
+    tip: str
+    inboxes: dict[str, str]
+
+    @property
+    def heads(self) -> list[str]:
+        return list(filter(None, (self.tip, *self.inboxes.values())))
+
+
+class Remote:
+    def __init__(self, repo: Repo, local_branch: str, timeout: float) -> None:
+        self.repo = repo
+        self.name = remote_name(repo)
+        self.url = without_credentials(repo.settings.get(f"remote.{self.name}.url", ""))
+        self.timeout = timeout
+        self._local = local_branch
+        upstream = repo.settings.get(f"branch.{local_branch}.merge", "")
+        self.branch = upstream.removeprefix("refs/heads/") or local_branch
+        self._tracking = f"refs/remotes/{self.name}/"
+
+    def known(self) -> Published:
+        """Without the network."""
+        patterns = (self._tracking + self.branch, self._tracking + INBOXES)
+        rows = self.repo.run("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
+        refs = dict(row.removeprefix(self._tracking).split() for row in rows.splitlines())
+        inboxes = {name: tip for name, tip in refs.items() if name.startswith(INBOXES)}
+        return Published(refs.get(self.branch, ""), inboxes)
+
+    def fetch(self) -> Published:
+        published = self._fetch()
+        if not published.tip and (default := self.default_branch()) not in ("", self.branch):
+            self.branch = default
+            published = self._fetch()
+        if f"branch.{self._local}.merge" not in self.repo.settings or self.branch != self._local:
+            with git_may_lock(self.repo, "sync", ["config.lock"]):
+                self.repo.configure(f"branch.{self._local}.remote", self.name)
+                self.repo.configure(f"branch.{self._local}.merge", f"refs/heads/{self.branch}")
+        return published
+
+    def _fetch(self) -> Published:
+        # As patterns, so that a branch that does not exist yet is no error.
+        specs = [f"+refs/heads/{each}*:{self._tracking}{each}*" for each in (self.branch, INBOXES)]
+        options = (
+            "--progress",
+            "--prune",
+            "--no-tags",
+            "--no-recurse-submodules",
+            "--no-write-fetch-head",
+        )
+        for _ in range(5):
+            result = self._talk("fetch", *options, self.name, *specs)
+            if not result.code:
+                return self.known()
+            if not _PASSING.search(result.err):  # Such as an inbox deleted during the fetch.
+                break
+        raise self._fault(result)
+
+    def default_branch(self) -> str:
+        """The branch that a plain `git clone` would check out. Empty if the remote won't say."""
+        result = self.repo.network(
+            "ls-remote", "--symref", self.name, "HEAD", "refs/heads/*", timeout=self.timeout
+        )
+        if result.code:
+            raise self._fault(result)
+        named = re.findall(r"refs/heads/(\S+)", result.out)
+        named = [name for name in named if not name.startswith(("misaka/", "-"))]
+        if named and not result.out.startswith("ref:"):
+            return next((usual for usual in ("main", "master") if usual in named), str(named[0]))
+        return named[0] if named else self._unborn_branch()
+
+    def _unborn_branch(self) -> str:
+        """Only a clone learns which branch an empty remote expects."""
+        probe = self.repo.scratch()
+        try:
+            url = self.repo.settings[f"remote.{self.name}.url"]
+            self.repo.network(
+                "clone", "--bare", "--template=", "--", url, str(probe), timeout=self.timeout
+            )
+            head = (probe / "HEAD").read_text("utf-8") if (probe / "HEAD").exists() else ""
+            found = re.fullmatch(r"ref: refs/heads/(\w\S*)\s*", head)
+            return found[1] if found else ""
+        finally:
+            shutil.rmtree(probe, ignore_errors=True)
+
+    def push(self, commit: str, fence: Fence | None = None) -> bool:
+        """Push to the main branch, never by force. False if another node was first."""
+
+        def send(extra: Sequence[str]) -> Result:
+            return self._push(f"{commit}:refs/heads/{self.branch}", *extra)
+
+        result = fence(send) if fence else send(())
+        said = result.out + result.err
+        if result.code and (_DECLINED.search(said) or not _LOST_RACE.search(said)):
+            raise self._fault(result)
+        return not result.code
+
+    def push_inbox(self, commit: str, node: str, tip: str) -> bool:
+        """Publish on a branch of our own, which no other node can race for.
+
+        It never moves, so deleting it once folded can lose nothing. Its name ends in the `tip`
+        that it was made beside, which tells whether the history was rewritten since.
+        """
+        name = f"{INBOXES}{slugify(node)}-{commit[:12]}-{tip[:12]}"
+        return not self._push(f"{commit}:refs/heads/{name}").code
+
+    def delete(self, inboxes: Sequence[str]) -> None:
+        """Best effort: an inbox that stays is harmless."""
+        if inboxes:
+            self._push(*(f":refs/heads/{name}" for name in inboxes[:200]))
+
+    def _push(self, *args: str) -> Result:
+        options = ("--porcelain", "--progress", "--no-follow-tags", "--recurse-submodules=no")
+        return self._talk("push", *options, self.name, *args)
+
+    def _talk(self, *args: str) -> Result:
+        locks = [f"{self._tracking}**/*.lock", "packed-refs.lock", "packed-refs.new"]
+        with git_may_lock(self.repo, "sync", locks, self.timeout):
+            return self.repo.network(*args, timeout=self.timeout)
+
+    def _fault(self, result: Result) -> RemoteFault:
+        refused = re.search(r"\[remote rejected\] \((.*)\)", result.out)
+        said = result._replace(err=f"{result.err}\n{refused[1] if refused else ''}").reason
+        if _NO_ACCESS.search(said) and not _DECLINED.search(said):
+            return RemoteFault(
+                f"{self.name} denied access: {said}. "
+                "Give git a credential helper or an SSH key that works without a prompt"
+            )
+        if refused:
+            return RemoteFault(
+                f"{self.name} refused the push: {said}. "
+                "If it objects to a file, correct that and run `misaka sync --squash`"
+            )
+        return RemoteFault(f"{self.name} is unreachable: {said}")

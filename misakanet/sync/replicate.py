@@ -1,0 +1,240 @@
+"""Exchange commits with the remote: fetch, merge, push, then move the work tree."""
+
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import count
+
+from misakanet.errors import MisakaError
+from misakanet.model import layout
+from misakanet.storage.branches import knowledge_branch, movable_branch
+from misakanet.storage.checkout import LocalChanges, advance, finish_interrupted
+from misakanet.storage.gate import Held
+from misakanet.storage.listing import with_index
+from misakanet.storage.locks import clone_lock
+from misakanet.storage.objects import Change
+from misakanet.storage.repo import Blocked, Repo
+from misakanet.storage.swarm_file import parse_swarm, require_writable
+from misakanet.sync import outgoing
+from misakanet.sync.merge import MERGE_SUBJECT, merge
+from misakanet.sync.remote import Fence, Published, Remote, RemoteFault
+from misakanet.sync.rewrite import RemoteMemory, Rewritten, replay, squashed
+
+RACES_BEFORE_INBOX = 2
+WRITE_PATIENCE = 300.0
+
+
+@dataclass
+class Exchange:
+    """How one exchange went."""
+
+    undelivered: str = ""
+    """Why some commit is not on the remote. Empty if all are."""
+    not_pulled: str = ""
+    """Why the work tree lacks what the remote has. Empty if it is up to date."""
+    blocked_by_edits: bool = False
+    held: list[Held] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    pushes: int = 0
+
+
+@contextmanager
+def writing(repo: Repo) -> Iterator[None]:
+    """Hold the clone for a commit or a checkout, first finishing what a killed process began."""
+    with clone_lock(repo, "write", WRITE_PATIENCE):
+        with suppress(Blocked):  # Such as by another program's lock. The next run tries again.
+            finish_interrupted(repo)
+        yield
+
+
+class Replicator:
+    """Runs one exchange."""
+
+    def __init__(self, repo: Repo, node: str, timeout: float, fence: Fence | None = None) -> None:
+        self.repo = repo
+        self.node = node
+        self.fence = fence
+        self.timeout = timeout
+        self.branch = knowledge_branch(repo)
+        self.remote = Remote(repo, self.branch.name, timeout)
+        self.memory = RemoteMemory(repo, self.remote)
+        self.result = Exchange()
+
+    def undelivered(self) -> int:
+        """How many commits wait for delivery, as of the last fetch."""
+        head = self.repo.resolve(self.branch.ref)
+        return len(outgoing.undelivered(self.repo, head, self.remote.known().heads))
+
+    def exchange(
+        self,
+        send: bool = True,
+        tidy: bool = False,
+        squash: bool = False,
+        accept_rewrite: bool = False,
+    ) -> Exchange:
+        """`tidy` also sees to it that every inbox is folded into the main branch and deleted."""
+        try:
+            with clone_lock(self.repo, "sync", 2 * self.timeout):
+                published = self._fetch(accept_rewrite)
+                if squash:
+                    self._replace_history(
+                        squashed(self.repo, self._head(), published.tip, self.node)
+                    )
+                self._race(published, send, tidy)
+        except (MisakaError, OSError) as fault:
+            self.result.not_pulled = str(fault).rstrip(".")
+            # After a rewrite, what counted as delivered may no longer be.
+            if isinstance(fault, Rewritten) or self.undelivered():
+                self.result.undelivered = self.result.not_pulled
+        return self.result
+
+    def _head(self) -> str:
+        return self.repo.resolve(self.branch.ref)
+
+    def _fetch(self, accept_rewrite: bool = False) -> Published:
+        seen = self.memory.before_fetch()
+        published = self.remote.fetch()
+        if self.memory.was_rewritten(seen, published.tip, self._head()):
+            if not accept_rewrite:
+                raise Rewritten(self.remote.name)
+            if published.tip:
+                self._replace_history(
+                    replay(self.repo, self._head(), seen, published.tip, self.node)
+                )
+        self.memory.remember(published.tip)
+        return published
+
+    def _replace_history(self, change: tuple[str, str]) -> None:
+        """Move to a commit that does not descend from ours, keeping ours under a backup ref."""
+        old, new = change
+        if old == new:
+            return
+        backup = f"refs/misaka/backup/{old[:12]}"
+        with writing(self.repo):
+            branch = movable_branch(self.repo)
+            if branch.tip != old:
+                raise Blocked("another process committed meanwhile. Run the command again")
+            self.repo.run("update-ref", backup, old)
+            self.result.changes += advance(self.repo, branch, new)
+        self.result.notes.append(f"The earlier local history is kept as {backup}.")
+
+    def _race(self, published: Published, send: bool, tidy: bool) -> None:
+        deadline = time.monotonic() + self.timeout
+        for attempt in count(1):
+            head = self._head()
+            folded, waiting = self._sort_inboxes(published)
+            work = outgoing.undelivered(
+                self.repo, head, [published.tip, *waiting] if published.tip else []
+            )
+            obstacle = self._obstacle(head, work, published) if work else ""
+            if work and not send:
+                obstacle = obstacle or "it has not been sent yet"
+            self.result.undelivered = obstacle
+            # A node in a hurry to deliver leaves the folding to others after its first try.
+            folding = waiting if tidy or attempt == 1 or not work else []
+            target = self._target(published.tip, folding, head, bool(work))
+            if obstacle or not send or target == published.tip:
+                break
+            target = self._indexed(target, published.tip)
+            try:
+                self.result.pushes += 1
+                if self.remote.push(target, self.fence):
+                    self.memory.remember(target)
+                    folded += [name for name, tip in published.inboxes.items() if tip in folding]
+                    break
+            except RemoteFault as fault:
+                self.result.undelivered = str(fault) if work else ""
+                folded = []
+                break
+            if work and attempt >= RACES_BEFORE_INBOX and not self.fence and published.tip:
+                self.result.pushes += 1
+                work = [] if self.remote.push_inbox(head, self.node, published.tip) else work
+            if (not work and not tidy) or (
+                attempt >= RACES_BEFORE_INBOX and time.monotonic() > deadline
+            ):
+                self.result.undelivered = (
+                    "other nodes kept winning the race to push" if work else ""
+                )
+                break
+            time.sleep(random.uniform(0, min(2.0, 0.1 * 2**attempt)))
+            published = self._fetch()
+        if send and (tidy or self.result.pushes < 2):
+            self.remote.delete(folded)
+        self._land(head, target)
+
+    def _sort_inboxes(self, published: Published) -> tuple[list[str], list[str]]:
+        """The names of the inboxes already in the main branch, and the tips of those to fold."""
+        if not published.inboxes or not published.tip:
+            return [], []
+        prefix = f"refs/remotes/{self.remote.name}/"
+        merged = self.repo.run(
+            "for-each-ref", "--format=%(refname)", "--merged", published.tip, prefix
+        )
+        folded = [name for name in published.inboxes if prefix + name in merged.split("\n")]
+        waiting = []
+        for name, tip in published.inboxes.items():
+            if name in folded:
+                continue
+            if not self.repo.is_ancestor(name.rpartition("-")[2] or "none", published.tip):
+                self.result.notes.append(
+                    f"Ignored the branch {name}: it predates a history rewrite."
+                )
+            elif outgoing.other_work(outgoing.changes(self.repo, tip, [published.tip])):
+                self.result.notes.append(
+                    f"Ignored the branch {name}: it holds more than knowledge."
+                )
+            else:
+                waiting.append(tip)
+        return folded, waiting
+
+    def _obstacle(self, head: str, messages: list[str], published: Published) -> str:
+        if self.branch.obstacle:
+            return self.branch.obstacle
+        if published.tip:
+            theirs = self.repo.attempt("cat-file", "blob", f"{published.tip}:{layout.SWARM_FILE}")
+            try:
+                require_writable(parse_swarm(theirs.data[:65536].decode("utf-8-sig", "replace")))
+            except MisakaError as newer:
+                return str(newer).rstrip(".")
+        found = outgoing.changes(self.repo, head, [published.tip] if published.tip else [])
+        if reason := outgoing.other_work(found):
+            return reason
+        if held := outgoing.leak(self.repo, found, messages, published.tip):
+            self.result.held = [held]
+            return f"in an unpushed commit, {held}, then run `misaka sync --squash`"
+        return ""
+
+    def _target(self, tip: str, inboxes: list[str], head: str, has_work: bool) -> str:
+        """The commit that holds everything. If ours adds only merges, those are thrown away."""
+        if head and inboxes and not self.repo.run("rev-list", "-1", tip, *inboxes, f"^{head}"):
+            return head
+        for inbox in inboxes:
+            tip = merge(self.repo, tip, inbox, self.node)
+        return merge(self.repo, tip, head, self.node) if has_work else tip
+
+    def _indexed(self, target: str, tip: str) -> str:
+        """`target` with a true index.md, which is never merged."""
+        tree, *parents = self.repo.run("log", "-1", "--format=%T %P", target).split()
+        indexed = with_index(self.repo, tree)
+        if indexed == tree:
+            return target
+        if len(parents) < 2 or self.repo.run("for-each-ref", "--contains", target, "--count=1"):
+            parents = [tip, target] if tip else [target]
+        subject = MERGE_SUBJECT if len(parents) > 1 else "Update the index"
+        return self.repo.commit_tree(indexed, parents, subject, self.node)
+
+    def _land(self, head: str, target: str) -> None:
+        if not target or target == head:
+            return
+        try:
+            with writing(self.repo):
+                branch = movable_branch(self.repo)
+                if branch.tip != head:  # A lesson was saved while we talked to the remote.
+                    target = merge(self.repo, target, branch.tip, self.node)
+                self.result.changes += advance(self.repo, branch, target)
+        except (MisakaError, OSError) as fault:
+            self.result.blocked_by_edits = isinstance(fault, LocalChanges)
+            self.result.not_pulled = str(fault).rstrip(".")
