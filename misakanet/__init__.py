@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
+from misakanet.version import __version__
+
 if TYPE_CHECKING:
     from misakanet.errors import MisakaError
     from misakanet.node import Node
 
 __all__ = ["MisakaError", "Node", "__version__"]
-__version__ = "1.0.0"
 
 _HOMES = {"Node": "misakanet.node", "MisakaError": "misakanet.errors"}
 

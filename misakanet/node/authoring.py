@@ -97,7 +97,7 @@ class Authoring(Workspace):
             "tags": split_tags(header.pop("tags", None)),
         }
         given = {key: value for key, value in options.items() if value is not None}
-        return self.add(title, body, **found | given | {"header": header})
+        return self.add(title, body, header=header, **found | given)
 
     def edit(
         self,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from misakanet import __version__
+from misakanet.version import __version__
 
 _PATIENCE_MS = 3_600_000
 _SCHEMA = """
