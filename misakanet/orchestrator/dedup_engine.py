@@ -6,7 +6,7 @@ Similar wording cannot tell agreement from contradiction, so reworded pairs are 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from misakanet.model.lesson import Lesson
@@ -15,10 +15,11 @@ from misakanet.model.text import fold_case
 NAME = "same-problem/1"
 
 _SAME_PROBLEM = 0.85
-_SAME_PROBLEM_OPPOSED = 0.6
+_SAME_SUBJECT = 0.6
 _SAME_TEXT = 0.9
 _SAME_FIX = 0.8
-_RELATED_TITLES = 0.2
+_RELATED_TITLES = 0.3
+_RELATED_FIXES = 0.1
 _FEWEST_WORDS = 3
 _SHORT_WORDS = 25
 _CHARS_READ = 20_000
@@ -42,7 +43,7 @@ _OPPOSITES = [
 ]
 # What may differ between two statements of one problem.
 _FILLER = frozenset(
-    [*"的了是在会就都也", "a", "an", "the", "is", "are", "was", "it", "our", "my", "we", "i", "and"]
+    _WORD.findall("a an the is are was it our my we i and to of in for with when 的了是在会就都也")
 )
 
 
@@ -67,27 +68,40 @@ def compare(a: Lesson, b: Lesson) -> Suspicion | None:
     if _are_numbered_apart(*titles):
         return None
     x, y = _parts(a.body), _parts(b.body)
-    if not (x.problem and y.problem):
+    is_bare = not (x.problem and y.problem)
+    if is_bare:
         # A bare fix, such as "Turn keepalive on", leaves the problem to its title.
-        x, y = x._replace(problem=titles[0]), y._replace(problem=titles[1])
+        x, y = _Parts(titles[0], x.whole, x.whole), _Parts(titles[1], y.whole, y.whole)
     if not x.fix or not y.fix or _are_about_other_things(titles, x, y):
         return None
+    overlap = _likeness(x.problem, y.problem, pairs=False)
+    if _are_opposed(x.whole, y.whole):
+        alike = _likeness(x.whole, y.whole, pairs=False)
+        # Without a stated problem, a small sign of one subject has to do.
+        if (overlap >= _SAME_SUBJECT and alike >= 0.5) or (
+            alike >= 0.65 and is_bare and _share_a_subject(titles, x.whole)
+        ):
+            return Suspicion("conflict", round(max(overlap, alike), 3))
     problem = _likeness(x.problem, y.problem)
-    if _are_opposed(x.fix, y.fix) and _likeness(x.fix, y.fix, pairs=False) >= 0.5:
-        overlap = _likeness(x.problem, y.problem, pairs=False)
-        if overlap >= _SAME_PROBLEM_OPPOSED:
-            return Suspicion("conflict", round(overlap, 3))
-    if problem < _SAME_PROBLEM or min(len(x.problem), len(y.problem)) < _FEWEST_WORDS:
-        return None
-    if _is_changed(x.fix, y.fix):
-        return Suspicion("conflict", round(problem, 3))
     whole = _likeness(x.whole, y.whole)
-    # Stubs share all their text, and only their titles tell them apart.
-    title_words = {word for word in titles[0] + titles[1] if word not in _FILLER}
-    is_stub = _likeness(*titles, pairs=False) < _RELATED_TITLES and title_words.isdisjoint(
-        x.problem
-    )
-    return Suspicion("copy", round(whole, 3)) if whole >= _SAME_TEXT and not is_stub else None
+    if problem >= _SAME_PROBLEM and len(x.problem) >= _FEWEST_WORDS:
+        if _is_changed(x.fix, y.fix):
+            # One writer may open every lesson alike, so something else must tie the two.
+            is_tied = _likeness(x.fix, y.fix, pairs=False) >= _RELATED_FIXES
+            if is_tied or _share_a_subject(titles, x.problem):
+                return Suspicion("conflict", round(problem, 3))
+            return None
+        whole = max(whole, min(problem, _likeness(x.fix, y.fix)))
+    # Stubs share all their text, which has nothing to do with their titles.
+    if whole >= _SAME_TEXT and _share_a_subject(titles, x.problem if not is_bare else x.whole):
+        return Suspicion("copy", round(whole, 3))
+    return None
+
+
+def _share_a_subject(titles: tuple[tuple[str, ...], ...], text: tuple[str, ...]) -> bool:
+    """Whether the titles are alike, or one of them is about the text."""
+    is_about_text = any(len(set(title) & set(text) - _FILLER) >= 2 for title in titles)
+    return is_about_text or _likeness(titles[0], titles[1], pairs=False) >= _RELATED_TITLES
 
 
 def _translates(a: Lesson, b: Lesson) -> bool:
@@ -132,8 +146,14 @@ def _is_changed(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
 
 
 def _is_within(part: tuple[str, ...], whole: tuple[str, ...]) -> bool:
+    """Whether `whole` only adds to `part`. A negation put before a word is no mere addition."""
     rest = iter(whole)
-    return all(word in rest for word in part if word not in _FILLER)
+    for word in part:
+        if word not in _FILLER:
+            skipped = list(takewhile(word.__ne__, chain(rest, [""])))
+            if "" in skipped or not _NEGATIONS.isdisjoint(skipped[-3:]):
+                return False
+    return True
 
 
 def _are_opposed(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
@@ -180,14 +200,29 @@ def _parts(body: str) -> _Parts:
             sections[role].append(line)
     opening, problem, fix, other = ("\n".join(lines).strip() for lines in sections.values())
     whole = _words(f"{opening} {problem} {fix} {other}")
-    if not fix and not other:
-        problem, fix = _split_prose(problem or opening)
-    return _Parts(_words(problem or opening), _words(fix), whole)
+    if not fix and not (other and (problem or opening)):
+        problem, fix = _split_prose(problem or opening or other)
+        opening = ""
+    return _Parts(_words(problem or opening), _words(fix or other), whole)
 
 
 def _split_prose(text: str) -> tuple[str, str]:
+    lines = text.split("\n")
+    if quoted := _quoted_lines(lines):
+        return "\n".join(lines[:quoted]), "\n".join(lines[quoted:])
     for boundary in (_SENTENCE_END, _CLAUSE_END):
         pieces = boundary.split(text, maxsplit=1)
         if pieces[1:] and pieces[1].strip():
             return pieces[0], pieces[1]
     return "", text
+
+
+def _quoted_lines(lines: list[str]) -> int:
+    """How many lines go to an opening that quotes a command's output, if it does."""
+    fenced = False
+    for count, line in enumerate(lines):
+        fenced ^= line.startswith("```")
+        leads_on = not line or line.endswith((":", "：")) or line.startswith(("$ ", " ", "\t"))
+        if not fenced and not leads_on:
+            return count + 1 if count else 0
+    return 0

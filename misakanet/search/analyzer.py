@@ -66,6 +66,7 @@ def stem(word: str) -> str:
     return "".join(stems(word))
 
 
+@lru_cache(maxsize=50_000)
 def forms(word: str) -> tuple[Terms, Terms]:
     """A word's terms in reading order, and its other spellings.
 
@@ -76,9 +77,10 @@ def forms(word: str) -> tuple[Terms, Terms]:
     return _spaced_forms(word[:_LONGEST_WORD])
 
 
-@lru_cache(maxsize=50_000)
 def _spaced_forms(word: str) -> tuple[Terms, Terms]:
     lower = word.lower()
+    if word.isalpha() and word[1:] == lower[1:] and lower not in GLUE and lower != "cannot":
+        return tuple(stems(word)), ()
     if lower in GLUE:
         return (), (lower,)
     if lower in _CONTRACTIONS or "'" in word:

@@ -36,9 +36,11 @@ default option argument config build install update change time number string ke
 src lib bin usr tmp var home opt py js ts txt com org www http https errno stack trace caused
 reason detail note hint abort complete finish success ok got attribute defined self python node
 other keep nothing every own once several few many much between through instead already put come
-bash sh zsh java lang thread uncaught panic os runtime syntax token near column property undefined
+bash sh zsh java lang thread uncaught panic os runtime syntax near property undefined
 KeyError ValueError TypeError RuntimeError OSError IOError IndexError NameError AttributeError
 ImportError ModuleNotFoundError FileNotFoundError AssertionError SyntaxError ReferenceError ENOENT
+OperationalError HTTPError RequestError ResponseError ClientError ValidationError RuntimeException
+IllegalStateException IllegalArgumentException IOException CalledProcessError
 """
 _GENERIC_CHINESE = """
 错误 报错 失败 异常 问题 文件 目录 无法 不能 没有 找不到 不存在 存在 命令 运行 执行

@@ -36,14 +36,16 @@ _FILLER = _signs(
     "a complete log of|for more information|for more details|exit code|exit status|"
     "exited with|previous error|rust_backtrace|error generated|errors generated|build fail|"
     "compilation terminated|make: ***|]: ***|re-run maven|--stacktrace|[help 1]|"
-    "short test summary|not a problem with|during collection|error collecting| 0 errors|"
-    " 0 failed|failed in |failed, |see above|stack trace|stack backtrace|deprecat|"
-    "failed to push some refs|# command-line-arguments"
+    "short test summary|not a problem with|during collection|error collecting|"
+    "see above|stack trace|stack backtrace|"
+    "# command-line-arguments"
 )
 _NAMED = re.compile(
     r"\w(?:Error|Exception)\b[^:]{0,24}: *\S|(?i:\b(?:error|fatal|panic)\b[^:]{0,12}: *\S)"
     r"|\bE[A-Z]{4,}\b|Caused by|错误[:：]"
 )
+_TALLY = re.compile(r"\b\d+ (?:errors?|failed|passed|failures?)(?:$|[,.;]| in | so )")
+_MARKED = re.compile(r"(?:HTTP\S*|[Ss]tatus\D{0,8}|->) ?[45]\d\d\b|\.\w+:\d+:\d+: \w")
 _STAMP = re.compile(r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[.,\d]*(?:Z| UTC)?\]? *")
 _PROMPT = re.compile(r"(?:\(\S+\) )?(?:\S+@\S+ ?[$#%]|[$%❯]|>>>|PS \S+>|[A-Z]:\\\S*>) +(\S.*)")
 _DIGITS = str.maketrans("", "", "0123456789")
@@ -107,11 +109,13 @@ def _score(line: str) -> float:
     lower = line.lower()
     if line.startswith(_FRAMES) or sum(map(str.isalpha, line)) < 3:
         return -1
-    if any(sign in lower for sign in _FILLER):
-        return -1
+    named = bool(_NAMED.search(line))
+    if any(sign in lower for sign in _FILLER) or _TALLY.search(lower):
+        # A long line may give the cause along with the exit code.
+        return 1 if named and line.count(" ") > 11 else -1
     severe = any(sign in lower for sign in _SEVERE)
-    trouble = any(sign in lower for sign in _TROUBLE)
-    score = 1.5 * severe + 1.5 * trouble + 2.0 * bool(_NAMED.search(line))
+    trouble = any(sign in lower for sign in _TROUBLE) or bool(_MARKED.search(line))
+    score = 1.5 * severe + 1.5 * trouble + 2.0 * named
     if "warn" in lower[:40] or line.startswith(("INFO", "DEBUG", "hint:", "note:", "[INFO")):
         return score / 3 or 0.25 * ("warn" in lower)
     if line.endswith((" ok", "PASSED", "%]")):

@@ -45,7 +45,7 @@ class Glossary:
 
     def _places(self, prefix: str) -> Iterator[int]:
         needles = [f",{prefix}"] if len(prefix) > 2 or is_unspaced(prefix) else []
-        for needle in needles or [f",{prefix},", f",{prefix} "]:
+        for needle in needles or [f",{prefix},", f",{prefix}s,", f",{prefix} "]:
             place = len(self._text)
             # From the end, where the team's own entries are.
             for _ in range(_MOST_ENTRIES):

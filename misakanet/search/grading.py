@@ -13,12 +13,13 @@ from misakanet.search.ranking import Fit
 
 # A word that no lesson has is often a name or an ornament, so its absence counts only so far.
 _WORST_MISS = 4.0
+_LEAST_SPECIFIC = 2.5
 _QUOTED_SHARE = 0.8
 _QUOTED_WEIGHT = 5.0
 
 
 def is_strong(query: Query, fit: Fit) -> bool:
-    if fit.same_title:
+    if fit.verbatim:
         return True
     specific = [query.concepts[term] for term in fit.held if term not in generic_words()]
     if not specific or not any(query.lines):
@@ -29,10 +30,12 @@ def is_strong(query: Query, fit: Fit) -> bool:
         return 10.8 * stress / _asked(concepts, fit) + 4.6 * log1p(fit.score) > 13.0
     if any(_is_quoted(_concepts(query, line), fit) for line in query.lines):
         return True
+    if sum(c.weight for c in concepts if c in specific) < _LEAST_SPECIFIC:
+        return False
     asked = _asked(concepts, fit, _WORST_MISS)
     quoted = sum(c.weight for c in concepts if c.term in fit.quoted)
     topic = sum(c.weight * fit.stressed[c.term] ** 2 for c in specific)
-    return (8.9 * stress + 4.7 * quoted) / asked + 3.2 * log1p(topic) > 10.2
+    return (8.8 * stress + 3.9 * quoted) / asked + 3.3 * log1p(topic) > 10.2
 
 
 def _is_quoted(line: list[Concept], fit: Fit) -> bool:

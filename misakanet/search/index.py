@@ -21,7 +21,7 @@ from misakanet.search.query import Query, parse
 from misakanet.search.ranking import Scorer
 from misakanet.search.vocabulary import TEXT, WORDS, Vocabulary
 
-VERSION = "2"
+VERSION = "3"
 """Changes whenever the schema or the analysis does."""
 
 _WRITER_BYTES = 64_000_000
@@ -46,8 +46,12 @@ class TextIndex:
         self._schema = _schema()
         if folder is not None:
             folder.mkdir(parents=True, exist_ok=True)
+            if not (folder / "meta.json").exists() and any(folder.glob("*.idx")):
+                raise self._damaged("meta.json is missing")
         with self._guard():
             self._index = tantivy.Index(self._schema, None if folder is None else str(folder))
+            # By default a thread would reopen the index behind our back.
+            self._index.config_reader("manual")
             self._vocabulary = Vocabulary(self._index.searcher())
 
     def update(self, added: Iterable[Lesson], removed: Iterable[str]) -> None:
@@ -88,7 +92,9 @@ class TextIndex:
             parsed = parse(encodable(query), vocabulary, self.glossary)
             weights = _search_weights(parsed, vocabulary)
             wanted = self._any_of(weights, vocabulary, _SEARCH_POSTINGS)
-            found = _top(vocabulary, self._narrowed(wanted, filters), max(limit, _CANDIDATES))
+            found = _top(
+                vocabulary, self._narrowed(wanted, filters, vocabulary), max(limit, _CANDIDATES)
+            )
             documents = [(path, Document.from_bytes(entry["zones"][0])) for _, path, entry in found]
         scorer = Scorer(parsed)
         fits = [(path, scorer.fit(document)) for path, document in documents]
@@ -127,9 +133,13 @@ class TextIndex:
             clauses.append((tantivy.Occur.Should, boosted))
         return tantivy.Query.boolean_query(clauses)
 
-    def _narrowed(self, wanted: tantivy.Query, filters: Filters) -> tantivy.Query:
+    def _narrowed(
+        self, wanted: tantivy.Query, filters: Filters, vocabulary: Vocabulary
+    ) -> tantivy.Query:
         groups = [[facet] for facet in _facets(filters.domain, filters.tags, filters.scope)]
-        if filters.kinds:
+        # A filter that removes nothing would still keep tantivy from skipping poor matches.
+        unwanted = {"lesson", "reference", "skill"}.difference(filters.kinds)
+        if filters.kinds and any(vocabulary.frequency("facets", f"kind:{k}") for k in unwanted):
             groups.append([f"kind:{kind}" for kind in filters.kinds])
         for group in groups:
             allowed = tantivy.Query.term_set_query(self._schema, "facets", group)
@@ -148,9 +158,10 @@ class TextIndex:
             unwritable = ("PermissionDenied", "ReadOnlyFilesystem", "StorageFull", "LockBusy")
             if any(sign in text for sign in (*unwritable, "No space", "denied", "Read-only")):
                 raise OSError(f"Cannot write the search index in {self._folder}: {text}") from None
-            raise IndexDamaged(
-                f"The search index in {self._folder} is damaged ({text[:200]}). Delete that folder."
-            ) from None
+            raise self._damaged(text[:200]) from None
+
+    def _damaged(self, cause: str) -> IndexDamaged:
+        return IndexDamaged(f"The search index is damaged ({cause}). Delete {self._folder}.")
 
 
 def _schema() -> tantivy.Schema:
@@ -167,7 +178,11 @@ def _schema() -> tantivy.Schema:
 
 def _path_key(path: str) -> str:
     # A file name that is not UTF-8 holds surrogates, which tantivy refuses.
-    return path.encode("unicode_escape").decode()
+    return path.encode("utf-8", "surrogatepass").decode("latin-1")
+
+
+def _path_from(key: str) -> str:
+    return key.encode("latin-1").decode("utf-8", "surrogatepass")
 
 
 def _facets(domain: str, tags: Iterable[str], scope: str) -> list[str]:
@@ -203,4 +218,4 @@ def _top(
     searcher = vocabulary.searcher
     hits = searcher.search(wanted, max(1, min(limit, vocabulary.size)), count=False).hits
     entries = [(score, searcher.doc(address)) for score, address in hits]
-    return [(s, entry["path"][0].encode().decode("unicode_escape"), entry) for s, entry in entries]
+    return [(s, _path_from(entry["path"][0]), entry) for s, entry in entries]

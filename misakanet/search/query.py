@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from misakanet.search import excerpt
 from misakanet.search.analyzer import forms, humps, is_unspaced, pairs, stem, stems, terms, words
-from misakanet.search.common_words import empty_words
+from misakanet.search.common_words import empty_words, generic_words
 from misakanet.search.glossary import Glossary
 from misakanet.search.segment import segment
 from misakanet.search.vocabulary import Vocabulary
@@ -29,6 +29,7 @@ _LATER_LINE = 0.75
 _COMMAND = 0.7
 _CONTEXT = 0.35
 
+_BOILERPLATE = 0.4
 _JOINT = 0.8
 
 # What differs between two runs of one failure: paths, addresses, times, hashes and amounts.
@@ -190,4 +191,6 @@ def _concept(
     for other, count in counts.items():
         if count and other != term:
             spellings[other] = others[other] * min(1.0, vocabulary.rarity(other, count) / rarity)
-    return Concept(term, rarity * word.emphasis, spellings, word.need)
+    # A lesson about a failure need not repeat its boilerplate.
+    need = word.need * (_BOILERPLATE if is_log and term in generic_words() else 1.0)
+    return Concept(term, rarity * word.emphasis, spellings, need)

@@ -4,18 +4,20 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from misakanet.search.analyzer import is_unspaced
+from misakanet.search.common_words import generic_words
 from misakanet.search.document import Document
 from misakanet.search.query import Query
 
-_TITLE = 3.0
+_TITLE = 4.0
 _LABELS = 2.0
 _PROBLEM = 1.5
 _SATURATION = 2.0
 _LENGTH_EFFECT = 0.75
 _USUAL_CHARS = 1500
+_SHORTEST = 0.6
 _PHRASE = 0.3
 _LOG_PHRASE = 0.5
-_SAME_TITLE = 1.3
+_VERBATIM = 1.3
 
 
 class Fit(NamedTuple):
@@ -28,7 +30,8 @@ class Fit(NamedTuple):
     """Likewise, but scaled by how much of the lesson is about it."""
     quoted: set[str]
     """The terms that have the same neighbour in the lesson as in the query."""
-    same_title: bool
+    verbatim: bool
+    """Whether the query is the lesson's title, or its most telling line is quoted whole."""
 
 
 class Scorer:
@@ -44,6 +47,7 @@ class Scorer:
         spaced = [term for term in self._meanings if not is_unspaced(term)]
         self._phrases = [(term, set(term.split())) for term in spaced if " " in term]
         self._words = {word for term in spaced for word in term.split()}
+        self._message = _message(query)
         self._neighbours = [
             ({term for term in pair if term in query.concepts}, _phrase(*pair))
             for pair in dict.fromkeys(pair for line in query.lines for pair in pairwise(line))
@@ -73,13 +77,17 @@ class Scorer:
                 quoted |= needed
                 if len(needed) == 2:
                     score += bonus * min(concepts[term].weight for term in needed)
-        same_title = document.title.startswith(self._query.as_title)
-        return Fit(score * (_SAME_TITLE if same_title else 1), held, stressed, quoted, same_title)
+        verbatim = document.title.startswith(self._query.as_title) or (
+            bool(self._message) and self._message <= quoted
+        )
+        return Fit(score * (_VERBATIM if verbatim else 1), held, stressed, quoted, verbatim)
 
     def _counts(self, document: Document) -> dict[str, float]:
         """How often the lesson uses each spelling, weighted by zone."""
         length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(document.body) / _USUAL_CHARS
-        zones = list(zip(document, (_TITLE, _LABELS, _PROBLEM, 1 / length), strict=True))
+        zones = list(
+            zip(document, (_TITLE, _LABELS, _PROBLEM, 1 / max(length, _SHORTEST)), strict=True)
+        )
         counts: dict[str, float] = {}
         for zone, weight in zones:
             for word in filter(self._words.__contains__, zone.split()):
@@ -94,6 +102,13 @@ class Scorer:
             if text in whole:
                 counts[spelling] = sum([zone.count(text) * weight for zone, weight in zones])
         return counts
+
+
+def _message(query: Query) -> set[str]:
+    """The lasting terms of a log's most telling line, unless any failure could print them."""
+    line = query.lines[0] if query.is_log and query.lines else []
+    terms = {term for term in line if term in query.concepts and query.concepts[term].need}
+    return terms if len(terms) > 1 and terms - generic_words() else set()
 
 
 def _phrase(first: str, second: str) -> str:

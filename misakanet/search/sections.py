@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from misakanet.model.lesson import Lesson
 
@@ -22,7 +23,11 @@ _HEADING_WORDS = (
         "проблем sorun 问题 背景 现象 症状 报错 场景 遇到 問題 문제 समस्या المشكلة",
     ),
 )
-_ROLES = [(role, words.split()) for role, words in _HEADING_WORDS]
+_ROLES = [
+    (role, f" {word}" if word.isascii() else word)
+    for role, words in _HEADING_WORDS
+    for word in words.split()
+]
 _HEADER_ROLES = {"problem": PROBLEM, "triggers": PROBLEM, "root_cause": CAUSE, "solution": FIX}
 _LABEL = re.compile(r"[-*\s]{0,6}([^:：*`.,]{2,14})\**[:：]\**\s*(.*)")
 FENCES = ("```", "~~~")
@@ -42,7 +47,7 @@ def lines_by_role(lesson: Lesson, with_header: bool = True) -> Iterator[tuple[st
         elif not fenced and text[0] == "#":
             level = len(text) - len(text.lstrip("#"))
             is_title = level == 1 and not role and len(text) > 16
-            named = "" if is_title else _role_of(text)
+            named = "" if is_title else _role_of(text[:60])
             if level <= depth or (named and not depth):
                 role, depth = named or OTHER, level if named else 0
             if named and len(text) <= (16 if text.isascii() else 8):
@@ -57,12 +62,10 @@ def lines_by_role(lesson: Lesson, with_header: bool = True) -> Iterator[tuple[st
             yield role, text
 
 
+@lru_cache(maxsize=2000)
 def _role_of(heading: str) -> str:
-    text = " " + heading[:60].lower().replace("#", " ").replace("*", " ")
-    for role, words in _ROLES:
-        if any((f" {word}" if word.isascii() else word) in text for word in words):
-            return role
-    return ""
+    text = " " + heading.lower().replace("#", " ").replace("*", " ")
+    return next((role for role, word in _ROLES if word in text), "")
 
 
 def header_text(lesson: Lesson, key: str) -> str:

@@ -17,11 +17,11 @@ _BATCH = 32
 _CANDIDATES = 50
 # What a cosine of 1 is worth, beside 1 for the best text match.
 _MEANING = 1.5
-_MEANING_IN_LOGS = 0.5
+_MEANING_IN_LOGS = 1.0
 # A text score below this is a chance match, even when it is the best.
 _FAIR_TEXT_SCORE = 5.0
 _RELATED = 0.35
-_SURE = 0.75
+_SURE = 0.65
 
 
 class _Table(NamedTuple):
