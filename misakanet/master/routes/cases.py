@@ -1,0 +1,56 @@
+"""Cases and verdicts."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from misakanet.master.routes import shapes
+from misakanet.master.routes.common import Anyone, Json, Master
+
+router = APIRouter(prefix="/arbitration", tags=["cases"])
+
+
+class NamedCase(BaseModel):
+    case_id: str
+
+
+class Verdict(NamedCase):
+    winner_id: str = Field(description="A label, a version's id, both, duplicate or neither.")
+    notes: str = ""
+    seen: list[str] | None = Field(
+        None, description="The revs that the judge read. If the case holds another, it is refused."
+    )
+
+
+@router.get("/cases", response_model=shapes.Cases)
+def list_cases(caller: Anyone, all: bool = False) -> Json:
+    """The open cases. `all` adds `resolved_cases`."""
+    cases = caller.node.cases(include_resolved=all)
+    pending = [case.to_json() | {"case_id": case.id} for case in cases if case.pending]
+    resolved = {"resolved_cases": [case.to_json() for case in cases if not case.pending]}
+    return {"pending_count": len(pending), "pending_cases": pending} | (resolved if all else {})
+
+
+@router.get("/cases/{case_id}", response_model=shapes.Case)
+def show_case(caller: Anyone, case_id: str) -> Json:
+    """One case, with its texts, their difference and a recommendation."""
+    return caller.node.compare(case_id).to_json()
+
+
+@router.post("/resolve", response_model=shapes.Written)
+def resolve(caller: Master, body: Verdict) -> Json:
+    """Settle a case. Master only."""
+    case = caller.node.case(body.case_id)
+    result = caller.resolve(case.id, body.winner_id, body.notes, body.seen)
+    winner = result.case.winning_version if result.case else None
+    return result.to_json() | {
+        "status": "resolved",
+        "case_id": case.id,
+        "winner_id": winner.id if winner else body.winner_id,
+        "skill_name": winner.title if winner else case.subject,
+    }
+
+
+@router.post("/reopen", response_model=shapes.Written)
+def reopen(caller: Master, body: NamedCase) -> Json:
+    """Undo a verdict. Master only."""
+    return caller.reopen(body.case_id).to_json()

@@ -1,0 +1,45 @@
+"""What the HTTP faces share: the running hub, and the way in to it."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from typing import TypeVar
+
+from misakanet.config import Config
+from misakanet.hub.service import HubService, Standby
+from misakanet.master.access import Access
+from misakanet.master.caller import Caller
+from misakanet.master.token_manager import Grant
+from misakanet.node import SyncReport
+
+T = TypeVar("T")
+
+
+class Site:
+    def __init__(self, service: HubService) -> None:
+        self.service = service
+        self.access = Access(lambda: service.config)
+        self.stopping = threading.Event()
+        """Set at shutdown, so that open streams end by themselves."""
+
+    @property
+    def config(self) -> Config:
+        return self.service.config
+
+    def caller(self, grant: Grant) -> Caller:
+        return Caller(self.service.hub, grant, self.access.tokens.audit, self.write)
+
+    def write(self, work: Callable[[], T], /) -> T:
+        """Run `work` on the hub's one writer, and wait for it."""
+        return _outcome(self.service.submit(work))
+
+    def sync(self) -> SyncReport:
+        report: SyncReport = _outcome(self.service.trigger_sync())
+        return report
+
+
+def _outcome(future: "Future[T]") -> T:
+    try:
+        return future.result()
+    except CancelledError:
+        raise Standby("The hub stopped before it did this. Send it again.") from None

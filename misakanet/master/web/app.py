@@ -1,0 +1,24 @@
+"""Adds the review page to the hub's app."""
+
+from fastapi import FastAPI
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.staticfiles import StaticFiles
+
+from misakanet.master.address import PAGES
+from misakanet.master.web import pages, session
+from misakanet.master.web.rendering import FOLDER, url
+
+_SHORTCUTS = {"/": PAGES, f"{PAGES}/": PAGES, "/favicon.ico": url("static", "icon.svg")}
+
+
+def mount_pages(app: FastAPI) -> None:
+    for module in (session, pages):
+        app.include_router(module.router, prefix=PAGES, include_in_schema=False)
+    app.mount(url("static"), StaticFiles(directory=FOLDER / "static"))
+    for path in _SHORTCUTS:
+        app.add_route(path, _redirect, include_in_schema=False)
+
+
+async def _redirect(request: Request) -> Response:
+    return RedirectResponse(_SHORTCUTS[request.scope["path"]], 303)
