@@ -23,6 +23,11 @@ class GraphData:
     """By id. Each has at least a `name` and a `type`."""
     edges: list[Edge] = field(default_factory=list)
 
+    def among(self, ids: set[str]) -> "GraphData":
+        """These nodes, and the edges between them."""
+        nodes = {id: node for id, node in self.nodes.items() if id in ids}
+        return GraphData(nodes, [edge for edge in self.edges if ids.issuperset(edge[:2])])
+
 
 @dataclass(frozen=True)
 class Related:

@@ -48,7 +48,6 @@ def build_graph(
     builder.add_agents(history)
     builder.add_outcomes(state.cases.values())
     builder.add_links(links)
-    builder.add_link_events(history)
     return builder.finish(history, usage)
 
 
@@ -142,15 +141,9 @@ class _Builder:
                 else:
                     self._connect(self.ids[path], other, _LINK_EDGES[link.reason], link.reason)
 
-    def add_link_events(self, history: Sequence[Event]) -> None:
-        for event in history:
-            if event.type == "link":
-                detected = event["edge"] == "similar" and not event.data.get("manual")
-                reason = "similarity" if detected else "manual"
-                self._connect(*self._ends(event), event["edge"], reason)
-
     def finish(self, history: Sequence[Event], usage: Mapping[str, Usage]) -> GraphData:
         kept = self._merges(history)
+        edges = self._linked(history, kept)
         merged: dict[str, list[str]] = defaultdict(list)
         for node in sorted(kept):
             merged[kept[node]].append(node)
@@ -162,7 +155,6 @@ class _Builder:
                 used = pooled([usage.get(each, Usage()) for each in (node, *merged.get(node, ()))])
                 data |= used.attributes()
                 self._add_users_of(node, used)
-        edges: dict[tuple[str, str, str], Edge] = {}
         for edge in self.edges:
             source, target = kept.get(edge.source, edge.source), kept.get(edge.target, edge.target)
             if source != target:
@@ -181,9 +173,26 @@ class _Builder:
         for event in history:
             source, target = self._ends(event) if event.type == "merge" else (None, None)
             alike = source and target and self.nodes[source]["type"] == self.nodes[target]["type"]
-            if source and target and alike and end(source) != end(target):
+            if source and event.data.get("undo"):
+                into.pop(source, None)
+            elif source and target and alike and end(source) != end(target):
                 into[end(source)] = end(target)
         return {node: end(node) for node in into}
+
+    def _linked(
+        self, history: Sequence[Event], kept: Mapping[str, str]
+    ) -> dict[tuple[str, str, str], Edge]:
+        """The edges that `link` events made and did not undo."""
+        edges = {}
+        for event in history:
+            source, target = self._ends(event) if event.type == "link" else (None, None)
+            if source and target and kept.get(source, source) != kept.get(target, target):
+                key = (kept.get(source, source), kept.get(target, target), event["edge"])
+                detected = event["edge"] == "similar" and not event.data.get("manual")
+                edges[key] = Edge(*key, "similarity" if detected else "manual")
+                if event.data.get("undo"):
+                    del edges[key]
+        return edges
 
     def _add_users_of(self, skill: str, used: Usage) -> None:
         by_node: dict[str, list[Event]] = defaultdict(list)

@@ -112,6 +112,11 @@ class KnowledgeGraph:
         nodes = self.graph.nodes
         return walk(start, depth, lambda here: self._edges_at(here, direction), nodes.__getitem__)
 
+    def relations(self, source_id: str, target_id: str) -> dict[str, str]:
+        """Each type of edge from one node to the other, with what it was derived from."""
+        found = self._relations(source_id, target_id)
+        return {kind: reason for kind, (reason, _) in found.items()}
+
     def get_domain_skills(self, domain: str) -> list[dict[str, Any]]:
         hub = self._find(domain_id(domain))
         return [

@@ -224,12 +224,21 @@ unmerged = st.one_of(
     ),
     st.sampled_from(SKILLS),
 )
+undone = st.builds(
+    event,
+    st.sampled_from(["link", "merge"]),
+    source=names,
+    target=names,
+    edge=st.just("related"),
+    undo=st.just(True),
+    **envelope,
+)
 merges = st.builds(event, st.just("merge"), source=names, target=names, **envelope)
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 
 @quick
-@given(st.lists(unmerged | merges, max_size=12), st.randoms(use_true_random=False))
+@given(st.lists(unmerged | merges | undone, max_size=12), st.randoms(use_true_random=False))
 def test_shuffled_and_repeated_events_give_the_same_graph(events, random):
     again = random.sample(events + events[::2], len(events) + len(events[::2]))
     assert build(random.sample(LESSONS, 3), again) == build(LESSONS, events)
