@@ -1,7 +1,111 @@
-"""Evidence of what the lessons are worth."""
+"""Evidence of what the lessons are worth: who wrote them, and whom they helped."""
 
+from collections import Counter
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from misakanet.model.events import Event
+from misakanet.model.lesson import LessonInfo, parse_time
 from misakanet.node.workspace import Workspace
+from misakanet.orchestrator.confidence import counted_votes
+from misakanet.storage.catalog import Catalog
+
+STALE_DAYS = 365
+
+
+class Reuse(NamedTuple):
+    lesson: LessonInfo
+    confirmed_by: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        nodes = list(self.confirmed_by)
+        return self.lesson.to_json() | {"worked_for": len(nodes), "confirmed_by": nodes}
+
+
+class Doubt(NamedTuple):
+    lesson: LessonInfo
+    flags: tuple[tuple[str, str], ...]
+    """Node and reason."""
+
+    def to_json(self) -> dict[str, Any]:
+        flags = [{"node": node, "reason": reason} for node, reason in self.flags]
+        return self.lesson.to_json() | {"flags": flags}
+
+
+class Contributor(NamedTuple):
+    node: str
+    lessons: int
+    reuses: int
+    """How often other nodes confirmed this node's lessons."""
+    votes: int
+    """How many lessons it confirmed or flagged."""
+
+
+class Statistics(NamedTuple):
+    """Of the live lessons and reference documents. Each list has its most notable first."""
+
+    node: str
+    lessons: int
+    reused: list[Reuse]
+    contributors: list[Contributor]
+    flagged: list[Doubt]
+    """Flagged on their present text."""
+    stale: list[LessonInfo]
+    """Flagged as stale, or neither changed nor confirmed for a year."""
+
+    @property
+    def reuses(self) -> int:
+        return sum(len(each.confirmed_by) for each in self.reused)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "node": self.node,
+            "lessons": self.lessons,
+            "reuses": self.reuses,
+            "reused": [each.to_json() for each in self.reused],
+            "contributors": [each._asdict() for each in self.contributors],
+            "flagged": [each.to_json() for each in self.flagged],
+            "stale": [each.to_json() for each in self.stale],
+        }
 
 
 class Stats(Workspace):
-    pass
+    def stats(self) -> Statistics:
+        """Which lessons other nodes reused, who contributes, and what needs another look."""
+        return self._read(lambda catalog: _statistics(catalog, self.name, self.clock()))
+
+
+def _statistics(catalog: Catalog, node: str, now: datetime) -> Statistics:
+    lessons = [e for e in catalog.lessons() if e.kind != "skill" and catalog.standing(e).live]
+    all_votes = catalog.votes(lessons)
+    reused, flagged, stale = [], [], []
+    reuses, voted = Counter[str](), Counter[str]()
+    for lesson in lessons:
+        votes = sorted(counted_votes(lesson, all_votes[lesson.path]).items())
+        confirms = {voter: vote for voter, vote in votes if vote["value"] == "confirm"}
+        flags = {v: e["value"] for v, e in votes if v not in confirms and e["rev"] == lesson.rev}
+        voted.update(voter for voter, _ in votes)
+        reuses[lesson.source] += len(confirms)
+        if confirms:
+            reused.append(Reuse(lesson, tuple(confirms)))
+        if flags:
+            flagged.append(Doubt(lesson, tuple(flags.items())))
+        if "stale" in flags.values() or _is_old(lesson, list(confirms.values()), now):
+            stale.append(lesson)
+    written = Counter(lesson.source for lesson in lessons)
+    people = [
+        Contributor(name, written[name], reuses[name], voted[name]) for name in written | voted
+    ]
+    return Statistics(
+        node,
+        len(lessons),
+        sorted(reused, key=lambda each: -len(each.confirmed_by)),
+        sorted(people, key=lambda each: (-each.reuses, -each.lessons, -each.votes, each.node)),
+        sorted(flagged, key=lambda each: -len(each.flags)),
+        sorted(stale, key=lambda each: each.updated),
+    )
+
+
+def _is_old(lesson: LessonInfo, confirms: list[Event], now: datetime) -> bool:
+    dates = filter(None, map(parse_time, [lesson.updated, *(vote["at"] for vote in confirms)]))
+    return now - max(dates, default=now) > timedelta(days=STALE_DAYS)

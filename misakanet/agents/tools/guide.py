@@ -33,7 +33,7 @@ A lesson is a short note on one problem: the error, its cause and the fix. Synci
    `delivery` is `shared` once peers can get it, `queued` if it is saved here and goes out later,
    and `local` if there is no remote. Only `shared` means shared.
 5. Look at `similar` in the result. If one says the same, `confirm` it. If yours replaces it,
-   `add` again with `supersedes`. If it contradicts yours, `dispute` the pair. Use `edit` to
+   `edit` it with `superseded_by`. If it contradicts yours, `dispute` the pair. Use `edit` to
    correct or extend a lesson. A dispute is settled by a person: you have no verdict tool.
 
 Skills are longer, reusable procedures. `search` and `show` find them like lessons, and

@@ -1,0 +1,76 @@
+"""`misaka mcp`: the server on stdio, with one warm Node that keeps itself in step."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from misakanet.agents.mcp_server import build_server
+from misakanet.errors import MisakaError
+
+if TYPE_CHECKING:
+    from misakanet.node import Node
+    from misakanet.node.results import News
+
+_RETRY_SECONDS = 30.0
+_EXIT_SECONDS = 5.0
+
+_log = logging.getLogger(__name__)
+
+
+class _Keeper:
+    """Holds the Node and watches its repo. The user may `join` one after the host has started."""
+
+    def __init__(self, open_node: Callable[[], "Node"], interval: float) -> None:
+        self._open_node = open_node
+        self._interval = interval
+        self._lock = threading.Lock()
+        self._node: Node | None = None
+        self._changed = threading.Event()
+        self._closing = False
+
+    def node(self) -> "Node":
+        with self._lock:
+            current, fresh = self._node, self._open_node()
+            if current and (current.root, current.name) == (fresh.root, fresh.name):
+                return current
+            self._node = fresh
+            self._changed.set()
+            return fresh
+
+    def keep(self) -> None:
+        while not self._closing:
+            self._changed.clear()
+            try:
+                node = self.node()
+                if self._changed.is_set():
+                    continue
+                if node.root.is_dir() and not self._closing:
+                    node.watch(_report, interval=self._interval, stop=self._changed)
+                else:
+                    self._changed.wait(1)
+            except (MisakaError, OSError) as error:
+                _log.warning("Not syncing for now: %s", error)
+                self._changed.wait(_RETRY_SECONDS)
+
+    def close(self) -> None:
+        self._closing = True
+        self._changed.set()
+
+
+def serve_stdio(open_node: Callable[[], "Node"], interval: float) -> None:
+    """Serve until the host closes stdin. A fault in the set-up is a tool's error, not an exit."""
+    keeper = _Keeper(open_node, interval)
+    server = build_server(lambda _: keeper.node(), lambda work: work())
+    thread = threading.Thread(target=keeper.keep, name="misaka-keeper", daemon=True)
+    thread.start()
+    try:
+        server.run()
+    finally:
+        keeper.close()
+        thread.join(_EXIT_SECONDS)
+
+
+def _report(news: "News") -> None:
+    if news.kind == "problem":
+        _log.warning("Cannot sync: %s", news.message)

@@ -1,0 +1,109 @@
+"""`misaka install`, `uninstall` and `mcp`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from misakanet.cli.output import emit_json, global_options, json_option, note, say
+from misakanet.errors import NotFound
+
+if TYPE_CHECKING:
+    from misakanet.agents.install import Change
+
+_NEXT_STEPS = {
+    "claude": "Start a new Claude Code session.",
+    "codex": "Start Codex and trust the new hooks under /hooks, or it will not run them.",
+    "cursor": "Restart Cursor, and enable the misaka server if it asks.",
+}
+
+
+def _host_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        json_option,
+        click.option("--dry-run", is_flag=True, help="Only say which files would change."),
+        click.option("--project", is_flag=True, help="This project's files, not the user's."),
+        click.argument("host", type=click.Choice(list(_NEXT_STEPS), case_sensitive=False)),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command()
+@_host_options
+def install(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
+    """Connect Claude Code, Codex or Cursor.
+
+    Adds the MCP server, the hooks and a short rule block, and keeps all else in those files.
+    Safe to repeat. A `--repo` or `--node` given before `install` is written into them.
+    """
+    from misakanet.agents import install as installer
+
+    changes = installer.install(host, _scope(project), _pinned(), dry_run=dry_run)
+    _report(host, changes, dry_run, as_json)
+    if not dry_run:
+        wrote = any(change.writes for change in changes)
+        note(_NEXT_STEPS[host] if wrote else "Already installed and up to date.")
+    if project and changes[0].part.commands(changes[0].text or "")[0] != ["misaka", "mcp"]:
+        note("These files hold paths or names of this machine, so do not commit them.")
+
+
+@click.command()
+@_host_options
+def uninstall(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
+    """Undo `install`, and nothing else."""
+    from misakanet.agents import install as installer
+
+    changes = installer.uninstall(host, _scope(project), dry_run=dry_run)
+    _report(host, changes, dry_run, as_json)
+    if installer.is_installed(host, _scope(not project)) and _scope(True) != Path.home():
+        flag, scope = ("", "the user") if project else (" --project", "this project")
+        note(f"It is still installed for {scope}. To undo that: `misaka uninstall {host}{flag}`.")
+
+
+@click.command()
+@click.option(
+    "--interval",
+    type=click.FloatRange(0.1, 86400),
+    default=15.0,
+    metavar="SECONDS",
+    help="How often to poll the remote.",
+)
+def mcp(interval: float) -> None:
+    """Serve the MCP tools on stdio, syncing in the background."""
+    from misakanet.agents.mcp_stdio import serve_stdio
+    from misakanet.node import Node
+
+    options = global_options()
+    serve_stdio(lambda: Node(*options), interval)
+
+
+def _scope(project: bool) -> Path | None:
+    from misakanet.agents.hosts.catalog import project_root
+
+    return project_root(Path.cwd()) if project else None
+
+
+def _pinned() -> list[str]:
+    """The global options that the host must repeat to reach the same repo under the same name."""
+    from misakanet.node.location import absolute, checked_name
+
+    repo, name = global_options()
+    if repo and not absolute(repo).is_dir():
+        raise NotFound(f"There is no knowledge repo at {repo}. Run `misaka join URL` first.")
+    return [
+        *(["--repo", str(absolute(repo))] if repo else []),
+        *(["--node", checked_name(name)] if name else []),
+    ]
+
+
+def _report(host: str, changes: "list[Change]", dry_run: bool, as_json: bool) -> None:
+    if as_json:
+        emit_json({"host": host, "dry_run": dry_run, "changes": [c.to_json() for c in changes]})
+        return
+    for change in changes:
+        why = " (another host uses it)" if change.action == "kept" else ""
+        say(f"{change.action:<9}  {change.part.label:<10}  {change.part.path}{why}")
+    if dry_run:
+        note("This was a dry run: nothing was written.")

@@ -1,0 +1,95 @@
+"""`misaka hook`, `run` and `gaps`."""
+
+import os
+import sys
+from contextlib import suppress
+from datetime import date
+from typing import TYPE_CHECKING
+
+import click
+
+from misakanet.cli.output import emit_json, global_options, json_option, note, open_node, say
+
+if TYPE_CHECKING:
+    from misakanet.agents.failures.runner import Finished
+    from misakanet.node import Node
+
+
+def _quiet_node() -> "Node":
+    """Without `open_node`'s warnings and progress: these commands add nothing but pointers."""
+    from misakanet.node import Node
+
+    return Node(*global_options())
+
+
+# Nothing is a usage error here, since a host takes exit code 2 as an order to block.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, metavar="claude|codex|cursor", type=click.UNPROCESSED)
+def hook(arguments: tuple[str, ...]) -> None:
+    """Answer an agent host's event, read from stdin.
+
+    `misaka install` sets this up. It prints nothing without a strong match, and always exits
+    with 0. Set MISAKA_DEBUG=1 to see why it failed.
+    """
+    from misakanet.agents.hook import serve_hook
+
+    serve_hook(arguments, _quiet_node)
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+def run(command: tuple[str, ...]) -> None:
+    """Run a command, and point to lessons if it fails.
+
+    The output and the exit code are the command's own. Pointers go to stderr.
+    """
+    from misakanet.agents.failures.runner import run_command
+
+    finished = run_command(command)
+    with suppress(Exception):  # Whatever is wrong with us, the command's exit code stands.
+        if not finished.interrupted and (remark := _remark(command, finished)):
+            note(remark)
+    sys.exit(finished.code)
+
+
+def _remark(words: tuple[str, ...], finished: "Finished") -> str:
+    import shlex
+
+    from misakanet.agents.failures.commands import parse_command
+    from misakanet.agents.failures.follow_up import on_success
+    from misakanet.agents.failures.lookup import on_failure
+
+    # There is no host session here, so a day in one folder stands for one.
+    session, line = f"run {date.today()} {os.getcwd()}", shlex.join(words)
+    if finished.code == 0:
+        return on_success(session, parse_command(line))
+    return on_failure(_quiet_node(), session, line, finished.output, once=False)
+
+
+@click.command()
+@click.option("--all", "include_all", is_flag=True, help="Also errors that were seen only once.")
+@click.option("--top", type=click.IntRange(1), default=20, metavar="N", help="At most N errors.")
+@click.option("--clear", is_flag=True, help="Forget the recorded errors.")
+@json_option
+def gaps(include_all: bool, top: int, clear: bool, as_json: bool) -> None:
+    """List errors that recur here and have no lesson.
+
+    The hook and `misaka run` record them, redacted. They never leave this machine.
+    """
+    from misakanet.agents.failures.gaps import clear_gaps, open_gaps
+    from misakanet.cli.wording import age, counted
+
+    if clear:
+        clear_gaps()
+    found = open_gaps(open_node(), 1 if include_all else 2, top)
+    if as_json:
+        emit_json([gap.to_json() for gap in found])
+        return
+    for gap in found:
+        say(gap.error, bold=True)
+        facts = (counted(gap.count, "time"), gap.program, f"last seen {age(gap.last_seen)}")
+        say(f"  {' · '.join(filter(None, facts))}", dim=True)
+    if found:
+        note("When you solve one, share the fix with `misaka add`.")
+    else:
+        note("Forgot the recorded errors." if clear else "No recurring error lacks a lesson.")
