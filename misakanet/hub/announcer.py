@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from misakanet.hub.board import Board, shown_by, state_mark
-from misakanet.hub.cards import Evidence, case_message, digest_message, gone_message
+from misakanet.hub.cards import case_message, digest_message, gone_message
 from misakanet.hub.context import Context
 from misakanet.hub.outbox import CASE_PREFIX, Message
 from misakanet.model.case import Case
 from misakanet.model.events import Event
 from misakanet.model.text import digest
+from misakanet.node.results import Comparison
 from misakanet.sync.notifier import FEISHU_APP
 
 # A steady stream is a flood too: past this many times `digest_over` messages in the window.
@@ -59,7 +60,7 @@ def announcements_in(message: Message) -> list[dict[str, Any]]:
 
 
 class Announcer:
-    def __init__(self, context: Context, evidence: Callable[[Case], Evidence]) -> None:
+    def __init__(self, context: Context, evidence: Callable[[Case], Comparison]) -> None:
         self._context = context
         self._evidence = evidence
 

@@ -1,7 +1,6 @@
 """Cases as messages: a title and body for any notifier, and a card for Feishu."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -9,6 +8,7 @@ from misakanet.hub.board import choice_of, seen_mark
 from misakanet.hub.words import Words
 from misakanet.model.case import Case, Version
 from misakanet.model.text import one_line
+from misakanet.node.results import Comparison
 from misakanet.sync import feishu_cards as parts
 from misakanet.sync.channel import clip
 from misakanet.sync.feishu_cards import Card
@@ -18,17 +18,13 @@ _DIGEST_LINES = 20
 _TEXT_BYTES = 3000
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """What a judge is shown."""
-
-    texts: Mapping[str, str] = field(default_factory=dict)
-    diff: str = ""
-    advice: str = ""
-
-
 def case_message(
-    case: Case, words: Words, site: str, evidence: Evidence | None = None, *, changed: bool = False
+    case: Case,
+    words: Words,
+    site: str,
+    evidence: Comparison | None = None,
+    *,
+    changed: bool = False,
 ) -> dict[str, Any]:
     """With `evidence`, also a card. `site` is the review page's address, if it has a public one."""
     phrase = ("changed" if changed else "pending") if case.pending else "resolved"
@@ -76,7 +72,9 @@ def digest_message(
     return {"title": title, "body": "\n".join(lines + ending), "card": card, "digest": True}
 
 
-def _card(title: str, case: Case, evidence: Evidence, words: Words, page: str, share: int) -> Card:
+def _card(
+    title: str, case: Case, evidence: Comparison, words: Words, page: str, share: int
+) -> Card:
     """`share` is the most bytes that one version's text may take."""
     elements = [parts.text(_heading(case, words), quiet=True)]
     shown = case.versions[:_VERSIONS]
@@ -89,15 +87,17 @@ def _card(title: str, case: Case, evidence: Evidence, words: Words, page: str, s
             elements.append(parts.text(clip(body, share)))
     elements += map(parts.text, _left_out(len(case.versions) - _VERSIONS, words))
     if case.pending:
-        if evidence.diff:
-            difference = f"{words('difference')}\n{clip(evidence.diff, share)}"
+        if diff := "\n".join(evidence.diffs.get(version.label, "") for version in shown).strip():
+            difference = f"{words('difference')}\n{clip(diff, share)}"
             elements += [parts.rule(), parts.text(difference)]
         elements.append(parts.rule())
-        if evidence.advice:
-            elements.append(parts.text(words("advice", choice=words.choice(evidence.advice))))
+        if evidence.recommendation:
+            elements.append(
+                parts.text(words("advice", choice=words.choice(evidence.recommendation)))
+            )
         value = {"action": "arbitrate", "case_id": case.id, "seen": seen_mark(case)}
         for choice in (*(version.label for version in shown), "both", "duplicate", "neither"):
-            primary = choice == evidence.advice
+            primary = choice == evidence.recommendation
             label = words.choice(choice)
             elements.append(parts.button(label, value | {"winner_id": choice}, primary=primary))
         elements.append(parts.text(words("how.card", case=case.id), quiet=True))

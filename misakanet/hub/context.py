@@ -5,8 +5,7 @@ from pathlib import Path
 
 from misakanet.config import Config
 from misakanet.hub.board import Board
-from misakanet.hub.channels import build_channels
-from misakanet.hub.courier import Courier
+from misakanet.hub.courier import Channel, Courier
 from misakanet.hub.inbox import Inbox
 from misakanet.hub.outbox import Message, Outbox
 from misakanet.hub.store import Store
@@ -17,8 +16,9 @@ from misakanet.sync.notifier import CONSOLE, FEISHU_APP, FEISHU_WEBHOOK
 class Context:
     """`config`, `board` and `couriers` are replaced whole, so any thread may read them."""
 
-    def __init__(self, folder: Path, config: Config) -> None:
+    def __init__(self, folder: Path, config: Config, channels: dict[str, Channel]) -> None:
         self.config = config
+        self.channels = channels
         self.board = Board()
         self.couriers: dict[str, Courier] = {}
         self.store = Store(folder / "hub.db")
@@ -35,11 +35,10 @@ class Context:
 
     def open_channels(self, active: Callable[[], bool], changed: Callable[[], None]) -> None:
         """Start a courier for each configured channel, in place of any that were running."""
-        channels = build_channels(self.config)
         self.close_channels()
         self.couriers = {
             name: Courier(channel, self.outbox, active, changed)
-            for name, channel in channels.items()
+            for name, channel in self.channels.items()
         }
         for courier in self.couriers.values():
             courier.start()
@@ -49,6 +48,13 @@ class Context:
             courier.stop()
         for courier in self.couriers.values():
             courier.join(5)
+
+    def busy(self, seconds: float) -> bool:
+        """Whether some message may yet leave within that time."""
+        return any(
+            self.outbox.waiting(name) and not courier.down and courier.paused_for < seconds
+            for name, courier in self.couriers.items()
+        )
 
     @property
     def audience(self) -> list[str]:

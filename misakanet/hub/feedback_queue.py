@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from misakanet.sync.issues import Tracker
     from misakanet.sync.issues_report import Report
 
+_REFUSED = ".refused"
+
 
 @dataclass(frozen=True)
 class Flushed:
@@ -53,6 +55,11 @@ def enqueue(node: "Node", report: "Report") -> Path | None:
     if marker:
         write_atomic(marker, "")
     return path
+
+
+def was_refused(queued: Path) -> bool:
+    """Whether the tracker turned down for good the report that `enqueue` kept there."""
+    return queued.with_suffix(_REFUSED).exists()
 
 
 def flush(node: "Node", secrets: "SecretSource | None" = None) -> Flushed:
@@ -94,7 +101,7 @@ def _file_all(node: "Node", tracker: "Tracker", filed: list[str]) -> str:
             write_json(pause, time.time() + limit.seconds)
             raise
         except Rejected as error:
-            kept = path.replace(path.with_suffix(".refused"))
+            kept = path.replace(path.with_suffix(_REFUSED))
             reason = f"{error} It is kept in {kept}."
         else:
             path.unlink()

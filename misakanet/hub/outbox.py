@@ -46,6 +46,8 @@ class Outbox:
                 cases,
                 CASE_PREFIX + "%",
             )
+            # A courier that a reload replaced may still be sending it.
+            found = [message for message in found if message.key not in self._in_flight]
             self._in_flight.update(message.key for message in found)
         return found[0] if found else None
 

@@ -1,17 +1,36 @@
 """The running hub: one worker that owns the writes, and the channels around it."""
 
+import logging
+import os
+import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, TypeVar
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
+from misakanet.config import Config
 from misakanet.errors import MisakaError
+from misakanet.hub.channels import SecretSource, build_channels, check_config, with_secrets
+from misakanet.hub.context import Context
+from misakanet.hub.desk import Desk
 from misakanet.hub.feed import Feed
-from misakanet.hub.store import Store
+from misakanet.hub.health import STATUS_FILE, channel_states, state_folder
+from misakanet.hub.hermes import HermesHub
+from misakanet.hub.jobs import Jobs
+from misakanet.hub.reloader import Reloader
+from misakanet.hub.role import Role
+from misakanet.hub.worker import Worker
+from misakanet.node import SyncReport
+from misakanet.storage.files import write_json
+from misakanet.sync.feishu_api import FeishuApp
+from misakanet.sync.feishu_ws_client import FeishuListener
 
-if TYPE_CHECKING:
-    from misakanet.hub.hermes import HermesHub
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_TICK_SECONDS = 0.25
+_DRAIN_SECONDS = 60.0
 
 
 class Standby(MisakaError):
@@ -19,47 +38,217 @@ class Standby(MisakaError):
 
 
 class HubService:
-    def __init__(self, hub: "HermesHub") -> None:
+    """Start it once and stop it once. Raises MisakaError for a config that a hub cannot use."""
+
+    def __init__(self, hub: HermesHub, secrets: SecretSource | None = None) -> None:
         self.hub = hub
-        self.config = hub.config
-        self.feed = Feed(Store(hub.node.state_dir / "hub" / "hub.db"))
-        self._worker = ThreadPoolExecutor(1, "hub-worker")
-        self._active = False
+        self._secrets, self._folder = secrets, state_folder(hub.node)
+        config = hub.node.config = with_secrets(hub.config, secrets)
+        check_config(config)
+        self._context = context = Context(self._folder, config, build_channels(config))
+        self.feed = Feed(context.store)
+        self._role = Role(hub.node.root, self._folder, context)
+        self._worker = Worker(hub.node, context, self._role, self.feed)
+        self._jobs = Jobs(hub, context, self._role, self._worker)
+        self._reloader = Reloader(config.path, self._apply)
+        self._listener: FeishuListener | None = None
+        self._stopping = threading.Event()
+        self._threads: list[threading.Thread] = []
+        self._opened = self._leading = False
+        self._logged = self._written = ""
+
+    @property
+    def config(self) -> Config:
+        return self._context.config
 
     @property
     def active(self) -> bool:
-        return self._active
+        return self._role.active and not self._stopping.is_set()
 
     def start(self) -> None:
         """Returns after the first try for the lease, so `active` is then meaningful."""
-        self._active = True
+        self.hub.node.status()  # A repo that is not there is an error now, not a failing job.
+        self._role.step()
+        self._follow_role()
+        for name, task, pace in (
+            ("hub-lease", self._role.step, lambda: self._role.pace),
+            ("hub-upkeep", self._upkeep, lambda: _TICK_SECONDS),
+        ):
+            thread = threading.Thread(
+                target=self._repeat, args=(task, pace), name=name, daemon=True
+            )
+            self._threads.append(thread)
+            thread.start()
 
     def stop(self) -> None:
-        self._active = False
-        self._worker.shutdown()
+        """Finish the write in hand, record what was sent, and hand the lease back."""
+        if self._stopping.is_set():
+            return
+        self._stopping.set()
+        for thread in self._threads:
+            thread.join()
+        if self._listener:
+            self._listener.stop()
+        self._jobs.stop()
+        self._context.close_channels()
+        if self._opened:
+            self._worker.submit(self._worker.tend, tidy=False).result()
+        self._worker.stop()
+        self._role.resign()
+
+    def run_once(self) -> dict[str, Any]:
+        """Do every job once, send what can be sent, and stop. Returns the health at the end."""
+        try:
+            self.hub.node.status()
+            if self._win_or_yield():
+                lease = (self._role.step, lambda: self._role.pace)
+                self._threads.append(threading.Thread(target=self._repeat, args=lease, daemon=True))
+                self._threads[0].start()
+                self._open()
+                self._worker.submit(self._worker.take_charge).result()
+                self._jobs.plan()
+                self._jobs.run_all()
+                self._drain()
+            return self.health()
+        finally:
+            self.stop()
 
     def submit(self, job: Callable[[], T]) -> "Future[T]":
         """Run `job` on the worker. What it changes reaches the feed and the channels."""
-        if not self.active:
-            raise Standby("This hub is on standby. Send the request to the active hub.")
-        return self._worker.submit(job)
+        try:
+            if self.active:
+                return self._worker.submit(job)
+        except RuntimeError:
+            pass
+        if self._stopping.is_set():
+            raise Standby("This hub is stopping. Retry when it is back.")
+        step = "Retry when that is mended" if self._role.blocked else "Use the active hub"
+        raise Standby(f"This hub is on standby: {self._role.detail}. {step}.")
 
-    def trigger_sync(self) -> "Future[Any]":
-        """Sync now. The future gives the SyncReport. Raises Standby."""
-        return self.submit(self.hub.node.sync)
+    def trigger_sync(self) -> "Future[SyncReport]":
+        """Sync now. Raises Standby."""
+        return self.submit(lambda: self._worker.exchange(full=True))
+
+    def reload(self) -> None:
+        """Read the config and the stored secrets again, even if the file is unchanged."""
+        self._reloader.force()
 
     def health(self) -> dict[str, Any]:
         """The role, and the state of each channel and job. Holds no secret.
 
         {"ok": bool, "name", "role": "active|standby|stopped", "detail": why it has that role,
          "channels": {name: {"state": "ok|starting|failing|off", "detail", "waiting": int}},
-         "jobs": {name: {"state": "ok|waiting|failing", "detail", "last_run": ISO time or None}}}
+         "jobs": {name: {"state": "ok|waiting|failing", "detail", "last_run": UTC time or None}}}
         """
+        jobs = self._jobs.health()
+        problems = {"config": self._reloader.problem, "cases": self._worker.problem}
+        for name, problem in problems.items():
+            jobs[name] = {
+                "state": "failing" if problem else "ok",
+                "detail": problem,
+                "last_run": None,
+            }
+        channels = channel_states(self._context, self._listener, jobs.get("issues"), self.active)
+        failing = any(each["state"] == "failing" for each in (*jobs.values(), *channels.values()))
+        stopped = self._stopping.is_set()
         return {
-            "ok": True,
+            "ok": not (failing or stopped or self._role.blocked),
             "name": self.config.text("hub.name"),
-            "role": "active" if self.active else "stopped",
-            "detail": "",
-            "channels": {},
-            "jobs": {},
+            "role": "stopped" if stopped else "active" if self.active else "standby",
+            "detail": "" if stopped else self._role.detail,
+            "channels": channels,
+            "jobs": jobs,
         }
+
+    def _repeat(self, task: Callable[[], None], pace: Callable[[], float]) -> None:
+        while not self._stopping.wait(pace()):
+            try:
+                task()
+            except Exception:
+                log.exception("The hub's upkeep failed, and will be tried again")
+                self._stopping.wait(5)
+
+    def _upkeep(self) -> None:
+        self._reloader.check()
+        self._follow_role()
+        wanted = FeishuApp.from_config(self.config) if self._in_charge() else None
+        if self._listener and self._listener.app != wanted:
+            self._listener.stop()
+            self._listener = None
+        if wanted and not self._listener:
+            self._listener = FeishuListener(wanted, Desk(self._context, self._worker.nudge).handle)
+            self._listener.start()
+        if self._opened and (text := repr(health := self.health())) != self._written:
+            write_json(self._folder / STATUS_FILE, health | {"pid": os.getpid()})
+            self._written = text
+
+    def _follow_role(self) -> None:
+        active = self._role.active
+        if self._role.owns_clone and not self._opened:
+            self._open()
+            self._jobs.plan()
+            self._jobs.start()
+        if active and not self._leading:
+            self._worker.submit(self._worker.take_charge).add_done_callback(
+                lambda _: self._jobs.plan()
+            )
+        self._leading = active
+        if not active:
+            self._worker.in_charge = False
+        line = "Active." if active else f"On standby: {self._role.detail}."
+        if line != self._logged:
+            log.log(logging.WARNING if self._role.blocked else logging.INFO, "%s", line)
+        self._logged = line
+
+    def _open(self) -> None:
+        self._opened = True
+        (self._folder / STATUS_FILE).unlink(missing_ok=True)
+        # What the clone holds now is no news; what the first sync brings is.
+        self._worker.submit(lambda: self._worker.changes.look(announce=False), tidy=False)
+        self._context.open_channels(self._in_charge, self._worker.nudge)
+
+    def _in_charge(self) -> bool:
+        return self.active and self._worker.in_charge
+
+    def _apply(self, loaded: Config) -> None:
+        config, context = with_secrets(loaded, self._secrets), self._context
+        check_config(config)
+        channels, changed = (
+            build_channels(config),
+            _channel_keys(config) != _channel_keys(self.config),
+        )
+        context.config = self.hub.node.config = config
+        # Couriers are otherwise kept, since they hold the pause that a service asked for.
+        if changed:
+            context.channels = channels
+        if self._opened:
+            if changed:
+                context.open_channels(self._in_charge, self._worker.nudge)
+            self._jobs.plan()
+
+    def _win_or_yield(self) -> bool:
+        """Only waiting tells a dead hub's lease from a live one's."""
+        role = self._role
+        while True:
+            role.step()
+            if role.active or role.blocked or not role.lease or role.lease.rival_is_alive:
+                return role.active
+            time.sleep(min(role.pace, 1.0))
+
+    def _drain(self) -> None:
+        context, deadline = self._context, time.monotonic() + _DRAIN_SECONDS
+        while True:
+            self._worker.submit(self._worker.tend, tidy=False).result()
+            left = deadline - time.monotonic()
+            # The second look covers a channel that went down since `tend` chose the audience.
+            if left < 0 or not context.busy(left):
+                self._worker.submit(self._worker.tend, tidy=False).result()
+                if left < 0 or not context.busy(left):
+                    return
+            time.sleep(0.1)
+
+
+def _channel_keys(config: Config) -> dict[str, Any]:
+    kept = ("feishu.arbiters", "feishu.digest_over")
+    values = config.values.items()
+    return {k: v for k, v in values if k.startswith(("feishu.", "notifiers")) and k not in kept}

@@ -67,6 +67,10 @@ _PHRASES = {
     ),
     "coming": ("正在发送 {case} 的卡片", "Sending the card for {case}"),
     "not.saved": ("{case} 的裁决未能保存：{error}", "The verdict on {case} failed: {error}"),
+    "not.shared": (
+        "{case} 的裁决已保存在 Hub 上，但还没有推送，稍后会自动重试：{reason}",
+        "The verdict on {case} is saved on the hub, but not yet shared. It keeps trying: {reason}",
+    ),
     "help": (
         "裁决：选择 v1｜都保留｜重复｜都不对，后面可加案件编号和“: 备注”\n"
         "列出案件：案件\n查看卡片：查看 案件编号\n你的 open id：{user}\n本会话的 chat id：{chat}",

@@ -46,6 +46,7 @@ class Issue:
     author: str
     labels: tuple[str, ...]
     comments: int
+    created: str
     updated: str
     url: str
 
@@ -223,6 +224,7 @@ def _issue(item: dict[str, Any]) -> Issue:
             author=str((item.get("user") or {}).get("login", "")),
             labels=tuple(str(label["name"]) for label in item.get("labels") or ()),
             comments=int(item.get("comments", 1)),
+            created=str(item.get("created_at") or ""),
             updated=str(item.get("updated_at") or ""),
             url=str(item.get("html_url") or f"#{item['number']}"),
         )

@@ -68,7 +68,7 @@ def issue_for(report: Report) -> dict[str, Any]:
         fields = {"type": "inventory", "node_id": report.node}
         fields |= {"skills": report.skills, "removed": report.removed}
     # Read as the hub will read it, so that nothing is filed that the hub would refuse.
-    _from_fields(fields, "")
+    checked_report(fields, "")
     fields = _redacted(fields) | {"report_id": report.id}
     clean = _from_fields(fields, "")
     if isinstance(clean, Feedback):
@@ -92,6 +92,14 @@ def _redacted(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_redacted(item) for item in value]
     return redact(printable(value))[0]
+
+
+def checked_report(fields: dict[str, Any], node: str) -> Report:
+    """The report that these fields of an issue's body make, by default under the name `node`."""
+    try:
+        return _from_fields(fields, node)
+    except InvalidInput as error:
+        raise InvalidInput(f"Nothing was sent: {error}. Correct it and retry.") from None
 
 
 def is_report(issue: Issue) -> bool:

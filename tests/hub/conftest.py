@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from misakanet.hub import courier
@@ -5,6 +7,7 @@ from misakanet.sync import issues
 from tests.hub.feishu import Feishu
 from tests.hub.github import GitHub
 from tests.hub.loopback import Webhook
+from tests.hub.support import HubProcess, service_on, settings_for
 
 
 @pytest.fixture(autouse=True)
@@ -32,3 +35,46 @@ def github():
 @pytest.fixture
 def webhook():
     yield from _serving(Webhook)
+
+
+@pytest.fixture
+def settings(feishu, github):
+    return partial(settings_for, feishu, github)
+
+
+@pytest.fixture
+def start(settings):
+    """Starts a hub in this process."""
+    services = []
+
+    def start_(node, config=None, **sections):
+        services.append(service_on(node, config or settings(**sections)))
+        services[-1].start()
+        return services[-1]
+
+    yield start_
+    for service in services:
+        service.stop()
+
+
+@pytest.fixture
+def once(settings):
+    """Runs each of a hub's jobs once, and returns its health."""
+    return lambda node, **sections: service_on(node, settings(**sections)).run_once()
+
+
+@pytest.fixture
+def launch(settings, tmp_path):
+    """Starts `misaka hub run`."""
+    hubs = []
+
+    def launch_(node, command=None, **sections):
+        folder = tmp_path / f"process-{len(hubs)}"
+        hubs.append(HubProcess(node, settings(**sections), folder, command))
+        return hubs[-1]
+
+    yield launch_
+    for hub in hubs:
+        hub.kill()
+        print(hub.log)
+        assert "Traceback" not in hub.log

@@ -40,6 +40,7 @@ class GitHub(Loopback):
                 "user": {"login": author},
                 "labels": [{"name": name} for name in labels if author == "member"],
                 "comments": 0,
+                "created_at": self._now(),
                 "updated_at": self._now(),
                 "html_url": f"{self.url}/{REPO}/issues/{number}",
             }

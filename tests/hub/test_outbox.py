@@ -4,6 +4,7 @@ import pytest
 
 from misakanet.config import Config
 from misakanet.hub import feed
+from misakanet.hub.channels import build_channels
 from misakanet.hub.context import Context
 from misakanet.hub.feed import Feed
 from misakanet.hub.store import Store
@@ -16,7 +17,8 @@ def opened(tmp_path):
     contexts = []
 
     def open_(**settings):
-        context = Context(tmp_path / "hub", Config.from_mapping(settings))
+        config = Config.from_mapping(settings)
+        context = Context(tmp_path / "hub", config, build_channels(config))
         contexts.append(context)
         context.open_channels(lambda: True, context.fall_back)
         return context

@@ -12,7 +12,7 @@ REPORT = Feedback("n1", "db/vacuum", "partial", "问 @all", ("a", "b"), ("db/ana
 
 
 def issue(body, title="feedback: x", labels=()):
-    return Issue(1, title, body, "sam", labels, 0, "", "")
+    return Issue(1, title, body, "sam", labels, 0, "", "", "")
 
 
 def test_feedback_is_filed_in_the_original_format_and_read_back():

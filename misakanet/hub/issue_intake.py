@@ -1,0 +1,160 @@
+"""Turn feedback issues into events, once each, and close them.
+
+An issue is closed only when its event is on the remote, and the event names the issue. So a hub
+that dies at any step, or the one that takes over, can simply do every open issue again.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+from misakanet.errors import InvalidInput, MisakaError
+from misakanet.hub.context import Context
+from misakanet.hub.reports import record_report
+from misakanet.model.redact import redact
+from misakanet.model.text import digest, one_line
+from misakanet.node import Node
+from misakanet.sync.channel import Rejected
+from misakanet.sync.issues import Denied, Issue, Tracker
+from misakanet.sync.issues_report import Feedback, Report, is_report, read_report
+
+# A full listing also catches an author who has since been given push access.
+_FULL_LISTING_SECONDS = 3600
+_REFUSALS_IN_A_ROW = 5
+_LISTED = 10
+_MALFORMED = """\
+This issue was not counted, because {reason}.
+
+Edit it and the hub will read it again. Use the feedback form, or a body like this:
+
+```json
+{{"node_id": "my-node", "skill": "db/vacuum", "result": "success", "scenario": "What happened"}}
+```
+
+`result` is `success`, `partial` or `failure`. `misaka feedback --via issues` writes this for you."""
+_OUTSIDER = """\
+Thank you. This issue was not counted, because its author has no push access. \
+A maintainer can change that with `issues.allow_outsiders` in the hub's config."""
+
+
+@dataclass(frozen=True)
+class _Counted:
+    issue: Issue
+    report: Report
+    is_new: bool
+    weight: float | None
+
+
+class IssueIntake:
+    """`write` runs a job on the hub's worker. It and `check` raise when the hub must stop."""
+
+    def __init__(
+        self,
+        node: Node,
+        context: Context,
+        tracker: Tracker,
+        write: Callable[[Callable[[], Any]], Any],
+        check: Callable[[], None],
+    ) -> None:
+        self._node, self._context, self._tracker = node, context, tracker
+        self._write, self._check = write, check
+        self._since, self._next_full = "", 0.0
+        self._answered: dict[int, str] = {}
+
+    def poll(self) -> None:
+        if time.monotonic() >= self._next_full:
+            self._since, self._answered = "", {}
+            self._next_full = time.monotonic() + _FULL_LISTING_SECONDS
+        listed = self._tracker.open_issues(self._since)
+        issues = [i for i in listed if is_report(i) and self._answered.get(i.number) != _mark(i)]
+        if issues:
+            self._take_in(issues)
+        # While we work, others close issues and pages shift. So the cursor moves only when a
+        # listing holds nothing to do.
+        elif listed:
+            self._since = max(issue.updated for issue in listed)
+
+    def _take_in(self, issues: list[Issue]) -> None:
+        may_push = cache(self._tracker.may_push)
+        counted: list[_Counted] = []
+        answers: list[Callable[[], None]] = []
+        self._write(self._node.pull)
+        try:
+            for issue in issues:
+                member = may_push(issue.author)
+                if not member and not self._context.config.flag("issues.allow_outsiders"):
+                    answers.append(partial(self._explain, issue, "outsider", _OUTSIDER))
+                    continue
+                try:
+                    report = read_report(issue)
+                    # An outsider speaks only for themselves, whatever node they name.
+                    name = report.node if member else f"guest:{issue.author}"
+                    report = replace(report, node=redact(name)[0])
+                    counted.append(self._write(partial(self._record, issue, report)))
+                except InvalidInput as error:
+                    reason = one_line(str(error), 300).rstrip(".").replace("@", "@\u200b")
+                    text = _MALFORMED.format(reason=reason)
+                    answers.append(partial(self._explain, issue, "malformed", text))
+        finally:
+            self._notify([each for each in counted if each.is_new])
+        if counted and (delivery := self._write(self._node.deliver).delivery).reason:
+            raise MisakaError(f"Issues stay open until their events are shared: {delivery.reason}.")
+        self._answer([*(partial(self._close, each) for each in counted), *answers])
+
+    def _record(self, issue: Issue, report: Report) -> _Counted:
+        origin = f"issue:{self._tracker.repo}#{issue.number}@{issue.created}"
+        if report.id:
+            origin = f"report:{digest(repr(report))}"
+        change = record_report(self._node, report, origin=origin, push=False)
+        return _Counted(issue, report, change.recorded, change.weight)
+
+    def _answer(self, answers: list[Callable[[], None]]) -> None:
+        """One locked or deleted issue holds up no other."""
+        failure, in_a_row = None, 0
+        for answer in answers:
+            self._check()
+            try:
+                answer()
+                in_a_row = 0
+            except (Denied, Rejected) as error:
+                failure, in_a_row = error, in_a_row + 1
+                if in_a_row >= _REFUSALS_IN_A_ROW:
+                    break
+        if failure:
+            raise failure
+
+    def _close(self, counted: _Counted) -> None:
+        issue, text = counted.issue, "Recorded in the swarm's graph."
+        if counted.weight is not None:
+            text += f" The skill's weight is now {counted.weight:.2f}."
+        self._tracker.comment_once(issue, "processed", text)
+        labels = [name for name in issue.labels if name != "unprocessed"]
+        self._tracker.close(issue, [*labels, "processed"])
+
+    def _explain(self, issue: Issue, marker: str, text: str) -> None:
+        self._tracker.comment_once(issue, marker, text)
+        self._answered[issue.number] = _mark(issue)
+
+    def _notify(self, counted: list[_Counted]) -> None:
+        if counted:
+            lines = [_line(each) for each in counted[:_LISTED]] + ["…"] * (len(counted) > _LISTED)
+            self._context.notify(
+                "feedback/" + digest(*(each.issue.url + each.issue.created for each in counted)),
+                lambda words: words("feedback", count=len(counted)),
+                "\n".join(lines),
+            )
+
+
+def _mark(issue: Issue) -> str:
+    return digest(issue.title, issue.body)
+
+
+def _line(counted: _Counted) -> str:
+    report = counted.report
+    if isinstance(report, Feedback):
+        said = f"{report.skill}: {report.result}"
+    else:
+        said = f"inventory: +{len(report.skills)} -{len(report.removed)}"
+    return one_line(redact(f"#{counted.issue.number} {said} ({report.node})")[0], 200)
