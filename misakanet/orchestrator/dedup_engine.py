@@ -1,6 +1,7 @@
 """Spots the sure cases among similar lessons: a copy, or one problem with a changed fix.
 
-Similar wording cannot tell agreement from contradiction, so reworded pairs are left to people.
+Similar wording cannot tell agreement from contradiction. So a reworded pair is left to people,
+unless one forbids by name what the other advises.
 """
 
 import re
@@ -20,7 +21,9 @@ _SAME_TEXT = 0.9
 _SAME_FIX = 0.8
 _RELATED_TITLES = 0.3
 _RELATED_FIXES = 0.1
+_RELATED_SUBJECT = 0.2
 _FEWEST_WORDS = 3
+_SHORT_FIX_CHARS = 400
 _SHORT_WORDS = 25
 _CHARS_READ = 20_000
 
@@ -31,6 +34,9 @@ _HEADING = re.compile(r"(#{1,6})\s*(.*)")
 _FIX_LABEL = re.compile(r"(?i)\W{0,4}(?:fix|solution|workaround|修复|解决\w{0,2})\W{0,2}[:：]")
 _FIX = re.compile(r"(?i)\b(?:fix|solution|workaround|resolution)|修复|解决|解法|方案|做法")
 _PROBLEM = re.compile(r"(?i)\b(?:problem|symptom|error|issue|background)|问题|背景|现象|症状")
+_CODE_NAME = re.compile(r"[A-Za-z]+(?:[-_.][A-Za-z]{2,})+|[a-z]+[A-Z][A-Za-z]+")
+_BAN = re.compile(r"(?i)\b(?:never|do not|don't|must not|avoid)\b|不要|禁止|切勿")
+_OFF = re.compile(r"(?i)\W{0,3}(?:to )?\W?(?:false|off)\b")
 _NEGATIONS = frozenset(("not", "never", "no", "don't", "avoid", "without", "不", "别", "勿", "禁"))
 _OPPOSITES = [
     pair.split("/")
@@ -58,6 +64,9 @@ class _Parts(NamedTuple):
     problem: tuple[str, ...]
     fix: tuple[str, ...]
     whole: tuple[str, ...]
+    advised: frozenset[str] = frozenset()
+    """The settings, flags and functions that a short fix says to use."""
+    forbidden: frozenset[str] = frozenset()
 
 
 def compare(a: Lesson, b: Lesson) -> Suspicion | None:
@@ -82,6 +91,10 @@ def compare(a: Lesson, b: Lesson) -> Suspicion | None:
             alike >= 0.65 and is_bare and _share_a_subject(titles, x.whole)
         ):
             return Suspicion("conflict", round(max(overlap, alike), 3))
+    if x.advised & y.forbidden or y.advised & x.forbidden:
+        subject = _likeness(titles[0] + x.problem, titles[1] + y.problem, pairs=False)
+        if subject >= _RELATED_SUBJECT:
+            return Suspicion("conflict", round(subject, 3))
     problem = _likeness(x.problem, y.problem)
     whole = _likeness(x.whole, y.whole)
     if problem >= _SAME_PROBLEM and len(x.problem) >= _FEWEST_WORDS:
@@ -203,7 +216,22 @@ def _parts(body: str) -> _Parts:
     if not fix and not (other and (problem or opening)):
         problem, fix = _split_prose(problem or opening or other)
         opening = ""
-    return _Parts(_words(problem or opening), _words(fix or other), whole)
+    return _Parts(_words(problem or opening), _words(fix or other), whole, *_stances(fix))
+
+
+def _stances(fix: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The names in code that a fix advises, and those that it forbids or switches off."""
+    if len(fix) > _SHORT_FIX_CHARS:
+        return frozenset(), frozenset()
+    advised: set[str] = set()
+    forbidden: set[str] = set()
+    for sentence in _SENTENCE_END.split(fix):
+        ban = _BAN.search(sentence)
+        for name in _CODE_NAME.finditer(sentence):
+            is_banned = bool(ban and ban.start() < name.start())
+            is_off = bool(_OFF.match(sentence, name.end()))
+            (forbidden if is_banned != is_off else advised).add(name[0].lower())
+    return frozenset(advised - forbidden), frozenset(forbidden - advised)
 
 
 def _split_prose(text: str) -> tuple[str, str]:

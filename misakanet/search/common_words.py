@@ -52,7 +52,7 @@ _GENERIC_CHINESE = """
 @cache
 def empty_words() -> frozenset[str]:
     """Grammar and the wording of questions. They count only when a query has nothing else."""
-    return frozenset(stems(_EMPTY) + _EMPTY_CHINESE.split())
+    return frozenset(stems(_EMPTY) + _EMPTY_CHINESE.split()) | GLUE
 
 
 @cache
@@ -63,4 +63,4 @@ def generic_words() -> frozenset[str]:
 
 def is_common(word: str) -> bool:
     term = stem(word)
-    return term in empty_words() or term in generic_words() or word in GLUE
+    return term in empty_words() or term in generic_words()

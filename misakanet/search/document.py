@@ -39,9 +39,9 @@ class Document(NamedTuple):
 
 
 def document_of(lesson: Lesson) -> Document:
-    lines = list(lines_by_role(lesson))
+    lines = [*lines_by_role(lesson), (PROBLEM, header_text(lesson, "triggers"))]
     body = "\n".join(line for _, line in lines)
-    problem = "\n".join(line for role, line in lines if role == PROBLEM)[:_PROBLEM_CHARS]
+    problem = "\n".join(line for role, line in lines if role == PROBLEM).strip()[:_PROBLEM_CHARS]
     labels = [*lesson.tags, lesson.domain, header_text(lesson, "subdomain")]
     slug = lesson.slug.replace("-", " ").replace("_", " ")
     return Document(

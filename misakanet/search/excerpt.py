@@ -78,7 +78,7 @@ def focus(query: str) -> str:
         return query
     if len(query) <= _PROSE_CHARS and not is_log(query):
         return query
-    return "\n".join([*commands(query)[:1], *telling_lines(query)])
+    return "\n".join([*(f"$ {line}" for line in commands(query)[:1]), *telling_lines(query)])
 
 
 def is_log(query: str) -> bool:

@@ -1,5 +1,6 @@
 """From an engine's matches to an answer: verdicts, trust, drafts, setting and translations."""
 
+import math
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from misakanet.storage.catalog import Catalog
 
 DRAFT_WEIGHT = 0.9
 MISMATCH_WEIGHT = 0.8
+WEAK_WEIGHT = 0.85
+"""Keeps a little more trust from lifting a weak match over a strong one."""
 _FEWEST_CANDIDATES = 20
 _MOST_CANDIDATES = 5000
 
@@ -149,8 +152,9 @@ def _weighed(
             "trust": trusts[lesson.path].rank_weight,
             "status": DRAFT_WEIGHT if lesson.status == "draft" or not standing.live else 1.0,
             "setting": MISMATCH_WEIGHT if mismatch else 1.0,
+            "match": 1.0 if match.strong else WEAK_WEIGHT,
         }
-        score = factors["text"] * factors["trust"] * factors["status"] * factors["setting"]
+        score = math.prod(factors.values())
         trust = trusts[lesson.path]
         hits.append(
             Hit(lesson, score, match.strong, standing, trust, factors, mismatch=mismatch, via=via)
@@ -173,7 +177,9 @@ def _fold_translations(hits: list[Hit]) -> list[Hit]:
             folded.append(hit)
         else:
             first = folded[known]
-            folded[known] = first._replace(translations=(*first.translations, lesson))
+            folded[known] = first._replace(
+                translations=(*first.translations, lesson), strong=first.strong or hit.strong
+            )
         for name in names:
             place.setdefault(name, known)
     return folded

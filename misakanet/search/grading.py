@@ -19,23 +19,29 @@ _QUOTED_WEIGHT = 5.0
 
 
 def is_strong(query: Query, fit: Fit) -> bool:
-    if fit.verbatim:
-        return True
     specific = [query.concepts[term] for term in fit.held if term not in generic_words()]
     if not specific or not any(query.lines):
         return False
     concepts = _concepts(query, (term for line in query.lines for term in line))
     stress = sum(c.weight * fit.stressed.get(c.term, 0) for c in concepts)
     if not query.is_log:
-        return 10.8 * stress / _asked(concepts, fit) + 4.6 * log1p(fit.score) > 13.0
+        return 10.8 * stress / _asked(concepts, fit) + 4.6 * log1p(fit.score) > 13.2
     if any(_is_quoted(_concepts(query, line), fit) for line in query.lines):
         return True
-    if sum(c.weight for c in concepts if c in specific) < _LEAST_SPECIFIC:
+    if not _meets_the_message(concepts, fit):
         return False
     asked = _asked(concepts, fit, _WORST_MISS)
     quoted = sum(c.weight for c in concepts if c.term in fit.quoted)
     topic = sum(c.weight * fit.stressed[c.term] ** 2 for c in specific)
-    return (8.8 * stress + 3.9 * quoted) / asked + 3.3 * log1p(topic) > 10.2
+    return (8.8 * stress + 3.9 * quoted) / asked + 3.3 * log1p(topic) > 10.3
+
+
+def _meets_the_message(concepts: list[Concept], fit: Fit) -> bool:
+    """Whether the lesson has some of what sets this failure apart, and not only its library."""
+    specific = [c for c in concepts if c.term not in generic_words()]
+    message = {c.term for c in specific if c.need == 1}
+    met = sum(c.weight for c in specific if c.term in fit.held)
+    return met >= _LEAST_SPECIFIC and not (message and message.isdisjoint(fit.held))
 
 
 def _is_quoted(line: list[Concept], fit: Fit) -> bool:

@@ -26,9 +26,11 @@ VERSION = "3"
 
 _WRITER_BYTES = 64_000_000
 _CANDIDATES = 30
+_STRONG_SHARE = 0.5
+"""A lesson far behind the best is not the answer, whatever it shares with the query."""
 _SEARCH_POSTINGS = 120_000
 _SIMILAR_POSTINGS = 20_000
-_SIMILAR_TERMS = 30
+_SIMILAR_TERMS = 60
 
 Weights = dict[tuple[str, str], float]
 
@@ -100,7 +102,11 @@ class TextIndex:
         fits = [(path, scorer.fit(document)) for path, document in documents]
         fits.sort(key=lambda pair: (-pair[1].score, pair[0]))
         best = [(path, fit) for path, fit in fits[: max(limit, 0)] if fit.score > 0]
-        return [Match(path, fit.score, is_strong(parsed, fit)) for path, fit in best]
+        floor = best[0][1].score * _STRONG_SHARE if best else 0
+        return [
+            Match(path, fit.score, fit.verbatim or (fit.score >= floor and is_strong(parsed, fit)))
+            for path, fit in best
+        ]
 
     def similar(self, lesson: Lesson, limit: int) -> list[Match]:
         """The other lessons that share most of this one's telling words."""
@@ -111,7 +117,7 @@ class TextIndex:
             for term, count in counts.most_common(300):
                 if term not in empty_words() and (n := vocabulary.frequency(TEXT, term)):
                     weights[TEXT, term] = vocabulary.rarity(term, n) * count / (count + 1.5)
-            best = sorted(weights, key=weights.__getitem__, reverse=True)[: _SIMILAR_TERMS * 2]
+            best = sorted(weights, key=weights.__getitem__, reverse=True)[:_SIMILAR_TERMS]
             wanted = self._any_of(
                 {key: weights[key] for key in best}, vocabulary, _SIMILAR_POSTINGS
             )

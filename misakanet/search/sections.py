@@ -28,7 +28,7 @@ _ROLES = [
     for role, words in _HEADING_WORDS
     for word in words.split()
 ]
-_HEADER_ROLES = {"problem": PROBLEM, "triggers": PROBLEM, "root_cause": CAUSE, "solution": FIX}
+_HEADER_ROLES = {"problem": PROBLEM, "root_cause": CAUSE, "solution": FIX}
 _LABEL = re.compile(r"[-*\s]{0,6}([^:：*`.,]{2,14})\**[:：]\**\s*(.*)")
 FENCES = ("```", "~~~")
 

@@ -6,7 +6,7 @@ from misakanet.model.lesson import Lesson
 from misakanet.model.text import fold_case, one_line
 from misakanet.search.analyzer import index_terms, terms
 from misakanet.search.excerpt import focus
-from misakanet.search.sections import CAUSE, FENCES, FIX, lines_by_role
+from misakanet.search.sections import CAUSE, FENCES, FIX, header_text, lines_by_role
 
 WIDTH = 160
 _LINES_READ = 200
@@ -15,6 +15,8 @@ _MARKUP = re.compile(r"^(?:[-*+>] +|\d{1,2}[.)] +|#+ +|\[[ x]\] +)+|\*\*|`")
 
 def snippet(lesson: Lesson, query: str) -> str:
     """The start of the fix. Without a fix section, the text from where it best fits the query."""
+    if lesson.kind == "skill" and (description := header_text(lesson, "description").strip()):
+        return one_line(description[:2000], WIDTH)
     by_role: dict[str, list[str]] = {}
     title = fold_case(lesson.title)
     for role, line in lines_by_role(lesson):

@@ -57,6 +57,14 @@ def test_opposite_fixes_in_chinese_are_a_conflict():
     assert kind(form.format("开启"), form.format("关闭"), ("连接被重置", "上游断开")) == "conflict"
 
 
+def test_a_reworded_problem_is_a_conflict_only_if_one_forbids_what_the_other_advises():
+    titles = "Upstream calls get reset", "Idle upstream calls fail"
+    advice, reworded = f"{RESET} Pass --reuse-sockets.", "Calls die once the line was quiet."
+    assert kind(advice, f"{reworded} Never pass --reuse-sockets.", titles) == "conflict"
+    assert kind(advice, f"{reworded} Start with --reuse-sockets.", titles) is None
+    assert kind(advice, "Exit takes ages. Never pass --reuse-sockets.", ("Resets", "Hang")) is None
+
+
 def test_opposite_fixes_for_different_problems_are_none():
     assert kind(f"{RESET} Turn keepalive on.", "Shutdown takes ages. Turn keepalive off.") is None
     assert kind("Turn keepalive on.", "Turn keepalive off.", ("Slow calls", "Hung exit")) is None

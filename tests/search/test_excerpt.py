@@ -84,6 +84,6 @@ def test_megabytes_shrink_to_the_telling_part(noise):
     filler = noise * (1_000_000 // len(noise))
     end = "\n" if "\n" in noise else ""
     focused = focus(f"$ ship it\n{filler} FATAL: quota is spent {end}{filler}")
-    assert focused.startswith("ship it\n")
+    assert focused.startswith("$ ship it\n")
     assert "quota is spent" in focused
     assert len(focused) < 3000

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from misakanet.search.snippet import WIDTH, snippet
@@ -7,7 +9,7 @@ from tests.search.samples import lesson
 @pytest.mark.parametrize(
     "body",
     [
-        "## Problem\nIt hangs.\n## Root Cause\nA lock.\n## Solution\nStop it.\n## Verification\nRun.",
+        "## Problem\nHangs.\n## Root Cause\nLock.\n## Solution\nStop it.\n## Verification\nRun.",
         "## 背景\n卡住。\n## 修复\n- **Stop it.**\n## 验证\n运行。",
         "# Fix\n```sh\nStop it.\n```",
         "It hangs.\nFix: Stop it.",
@@ -20,6 +22,12 @@ def test_it_shows_the_fix(body):
 
 def test_a_fix_in_the_header_is_shown():
     assert snippet(lesson("a", "Hang", "It hangs.", solution="Stop it."), "hangs") == "Stop it."
+
+
+def test_a_skill_shows_its_description_and_never_its_triggers():
+    skill = lesson("a", "Ship", "Step one.", description="Deploys things", triggers="a/b")
+    assert snippet(replace(skill, kind="skill"), "ship") == "Deploys things"
+    assert snippet(skill, "ship") == "Step one."
 
 
 def test_a_short_lesson_without_headings_is_shown_whole():
