@@ -28,6 +28,14 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def node(tmp_path, home):
+    """A node named `me`, on a store with no remote."""
+    from misakanet import Node
+
+    return Node.init(tmp_path / "store", name="me")
+
+
+@pytest.fixture
 def swarm(tmp_path):
     """A bare remote. `swarm.join("a")` gives a Node on a new clone of it."""
     return Swarm(tmp_path / "swarm")

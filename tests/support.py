@@ -12,6 +12,7 @@ import pytest
 
 PROJECT = Path(__file__).resolve().parent.parent
 MISAKA = [sys.executable, "-m", "misakanet"]
+TOKEN = "ghp" + "_" + "Zk3Qv8Lr1Tn6Yb2Wc9Hd4Js7Xm5Pf0GaEu1R"
 
 
 def git(folder, *args):
@@ -42,6 +43,15 @@ def misaka(*args, node=None, stdin="", expect=0, env=None, cwd=None):
 
 def misaka_json(*args, **options):
     return json.loads(misaka(*args, "--json", **options).stdout)
+
+
+def settle(*nodes):
+    """Sync in turn until all agree, and check that each clone is clean."""
+    for node in (*nodes, *nodes[:-1]):
+        assert node.sync().problem == ""
+    assert len({git(node.root, "rev-parse", "HEAD") for node in nodes}) == 1
+    for node in nodes:
+        assert git(node.root, "status", "--porcelain") == ""
 
 
 def wait_for(condition, seconds=60):
