@@ -1,0 +1,43 @@
+# Each target sets up .venv by itself. It needs Python 3.11 or later, git and make.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+DEV := $(VENV)/.installed-dev
+
+.PHONY: test lint demo bench soak docs clean
+
+test: lint
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
+
+lint: $(DEV)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+demo: $(VENV)/.installed
+	$(BIN)/python examples/demo.py
+
+# make bench CORPUS=folder QUERIES=file.jsonl ARGS="--sizes 10000"
+bench: $(DEV)
+	$(BIN)/python -m benchmarks $(if $(CORPUS),--corpus "$(CORPUS)") $(if $(QUERIES),--queries "$(QUERIES)") $(ARGS)
+
+soak: $(DEV)
+	$(BIN)/python -m tests.soak $(ARGS)
+
+docs: $(DEV)
+	$(BIN)/python docs/generate_cli.py
+
+clean:
+	rm -rf $(VENV) .tools build dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(DEV): pyproject.toml | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@ $(VENV)/.installed
