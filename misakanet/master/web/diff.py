@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from misakanet.model.text import printable
@@ -47,13 +47,16 @@ class Block:
 class Diff:
     blocks: tuple[Block, ...]
     cut: bool
-    """Whether a text went on past `MAX_LINES`."""
+    """Whether a text is longer than the `MAX_LINES` compared."""
 
 
 def side_by_side(left: str, right: str) -> Diff:
     ours, theirs = printable(left).split("\n"), printable(right).split("\n")
     cut = max(len(ours), len(theirs)) > MAX_LINES
-    ours, theirs = ours[:MAX_LINES], theirs[:MAX_LINES]
+    # A long text is compared from shortly before its first difference.
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))))
+    first = max(0, shared - MAX_LINES // 10) if cut else 0
+    ours, theirs = ours[first : first + MAX_LINES], theirs[first : first + MAX_LINES]
     blocks: list[Block] = []
     budget = _WORD_PAIRS
     for kind, start, end, other_start, other_end in _matcher(ours, theirs, True).get_opcodes():

@@ -1,0 +1,113 @@
+"""The review page's guards, over plain HTTP. test_browser.py uses it as a person does."""
+
+import httpx
+
+from tests.master.running import SECRET, TITLE, disagree, label_of
+
+
+def test_every_page_needs_a_live_session(swarm, hub):
+    _, case = disagree(swarm, hub)
+    paths = [
+        "/ui",
+        f"/ui/cases/{case.id}",
+        "/ui/search",
+        f"/ui/show/{case.versions[0].id}",
+        "/ui/graph",
+    ]
+    hub.sign_in()
+    assert all(TITLE in hub.http.get(path).text for path in paths)
+    form = hub.form(paths[1]) | {"winner": "v1"}
+    hub.tokens.revoke_all(by="test")
+    for path in (*paths, "/ui/health"):
+        for response in (hub.http.get(path), httpx.get(hub.url + path)):
+            assert response.status_code == 401 and TITLE not in response.text
+    for action in (f"{paths[1]}/resolve", f"{paths[1]}/reopen", "/ui/sync"):
+        assert hub.http.post(action, data=form).status_code == 401
+
+
+def test_a_login_link_works_in_one_browser_only(hub):
+    link = hub.server.login_link()
+    cookie = hub.http.get(link).headers["set-cookie"]
+    assert "HttpOnly" in cookie and "SameSite=lax" in cookie
+    assert hub.http.get(link).status_code == 303
+    second = httpx.get(link)
+    assert second.status_code == 401 and "misaka hub login" in second.text
+
+
+def test_signing_in_leads_back_to_the_wanted_page_and_never_off_the_hub(hub):
+    form = hub.form("/ui/graph") | {"key": SECRET, "name": "mira"}
+    assert hub.http.post("/ui/login", data=form).headers["location"] == "/ui/graph"
+    away = hub.http.post("/ui/login", data=form | {"destination": "//other.example/ui/"})
+    assert away.headers["location"] == "/ui"
+
+
+def test_signing_out_revokes_the_session(hub):
+    hub.sign_in()
+    cookies = dict(hub.http.cookies)
+    hub.http.post("/ui/logout", data=hub.form("/ui"))
+    assert httpx.get(f"{hub.url}/ui", cookies=cookies).status_code == 401
+
+
+def test_a_verdict_needs_our_own_form_and_a_master(swarm, hub):
+    _, case = disagree(swarm, hub)
+    page = f"/ui/cases/{case.id}"
+    hub.sign_in()
+    form = hub.form(page) | {"winner": "v1"}
+    foreign = hub.http.post(
+        f"{page}/resolve", data=form, headers={"Origin": "https://other.example"}
+    )
+    assert foreign.status_code == 403
+    hub.sign_in()
+    for csrf in ("", "猜", form["csrf"]):
+        assert hub.http.post(f"{page}/resolve", data=form | {"csrf": csrf}).status_code == 403
+    hub.http.post("/ui/login", data={"key": hub.token("build-1")})
+    assert "Keep v1" not in hub.http.get(page).text
+    refused = hub.http.post(f"{page}/resolve", data=form | hub.form(page))
+    assert refused.status_code == 403 and "only read and contribute" in refused.text
+    assert hub.node.case(case.id).pending
+
+
+def test_a_stale_page_cannot_settle_a_version_that_it_did_not_show(swarm, hub):
+    _, case = disagree(swarm, hub)
+    page = f"/ui/cases/{case.id}"
+    hub.sign_in()
+    form = hub.form(page) | {"winner": "v1"}
+    hub.post("/lessons", hub.token("build-3"), title=TITLE, body="Retry the request instead.")
+    assert "has changed" in hub.http.post(f"{page}/resolve", data=form).text
+    (case,) = hub.node.cases()
+    assert "Retry the" in hub.http.get(page, params={"against": label_of(case, "build-3")}).text
+
+
+def test_the_page_tells_a_queued_verdict_and_a_late_one_from_a_shared_one(swarm, hub):
+    _, case = disagree(swarm, hub)
+    page = f"/ui/cases/{case.id}"
+    hub.sign_in()
+    form = hub.form(page)
+
+    def click(winner):
+        return hub.http.post(
+            f"{page}/resolve", data=form | {"winner": winner}, follow_redirects=True
+        )
+
+    with swarm.offline():
+        assert "not yet shared" in click("v1").text
+    assert "already settled" in click("v2").text
+    assert hub.node.case(case.id).winner == "v1"
+
+
+def test_empty_pages_and_bad_addresses_are_explained(hub):
+    hub.sign_in()
+    for path, status, words in (
+        ("/", 200, "Nothing needs a verdict"),
+        ("/ui/search?page=99", 200, "No lessons yet"),
+        ("/ui/search?q=%22", 200, "Nothing found"),
+        ("/ui/graph?around=nope", 200, "No lessons yet"),
+        ("/ui/health", 200, "all is well"),
+        ("/ui/cases/nope", 404, "No case is called"),
+        ("/ui/show/%00", 404, "No lesson is called"),
+        ("/ui/static/%2e%2e/session.py", 404, "Not found"),
+        ("/ui?page=x", 422, "did not work"),
+    ):
+        response = hub.http.get(path, follow_redirects=True)
+        assert (response.status_code, words in response.text) == (status, True), path
+        assert "default-src 'none'" in response.headers["content-security-policy"]
