@@ -171,11 +171,12 @@ def _is_setting(pair: _Pair) -> bool:
     between = pair.between
     if between["element"] or between["next"] or pair.name.startswith("--"):
         return between["loose"] is None
-    if between[0] == "=":
-        return pair.is_variable or pair.before.endswith((";", "?", "&"))
+    if between[0] == "=" and (pair.is_variable or pair.before.endswith((";", "?", "&"))):
+        return True
     end = between.end() + len(pair.value)
     opens_line = not pair.before.rpartition("\n")[2].rstrip(_NAME_CHARS).strip(" -")
-    return between["sign"] == ":" and opens_line and between.string[end : end + 1] in ("", "\n")
+    assigns = between["sign"] == ":" or between[0] == "="
+    return assigns and opens_line and between.string[end : end + 1] in ("", "\n")
 
 
 def _holds_token(pair: _Pair) -> bool:

@@ -16,7 +16,7 @@ _ELIDED = r"\.\.\.|…|\*\*\*|•••|(?<![A-Za-z0-9])(?:xxx|XXX)|(?:xxx|XXX)$
 _REFERENCE = (
     r"\$[{(]|\{\{|#\{|\{[\w.\[\]]*\}|<[^<>]*>|%\(\w+\)|^%\w+%?$|^\$[\w:.]+$|^\$[A-Z_]{3}"
     r"|^[\[{(<]|^[*&!@][A-Za-z_.-]+$|^__\w+__$|^(?:env|file|vault|op|arn|ref|secret):|^ENC[\[(]"
-    r"|^[a-z][a-z0-9+]*://|^(?:~|\.\.?)/|^/[a-z.][\w.-]*(?:/[\w.-]+)*/?$|^/(?:Users|[a-z]+)/"
+    r"|://|^(?:~|\.\.?)/|^/[a-z.][\w.-]*(?:/[\w.-]+)*/?$|^/(?:Users|[a-z]+)/"
     r"|^[A-Za-z]:[\\/]|\.(?:pem|key|json|txt|ya?ml|env|p12|pfx)$"
 )
 _CODE = r"[A-Za-z_][\w.:]*(?:[(\[<]|->|\?\.)|[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)+[!?]?$"
@@ -84,7 +84,7 @@ def is_random(value: str, length: int) -> bool:
         vowels = sum(map(part.lower().count, "aeiou"))
         if len(part) >= 24 and (len(part) < 3.6 * len(runs) or vowels < 0.27 * len(part)):
             return True
-        if len(part) >= 20 and (numbers or max(map(len, runs), default=0) >= 20):
+        if len(part) >= 20 and (numbers or max(map(len, runs), default=0) >= 24):
             return True
     # Base64 may be cut into short parts by its own `/`, `-` and `_`.
     return len(pattern(r"[a-z][A-Z]|\d[A-Za-z]").findall(value)) * 4 >= max(len(value), 20)
