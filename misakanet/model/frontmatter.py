@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from misakanet.model import limits
 from misakanet.model.structured import Malformed, TooComplex, json_prefix, load_json, load_yaml
+from misakanet.model.text import printable
 
 Header = dict[str, Any]
 
@@ -92,7 +93,7 @@ def _fenced_header(text: str) -> Parts | None:
         return _too_large(text)
     embedded: Header = {}
     lines = []
-    for line in block.split("\n"):
+    for line in (printable(block) if "\x1b" in block else block).split("\n"):
         if line.startswith('{"') and (found := _json_object(line)) is not None:
             embedded = _fill(embedded, found)
         else:

@@ -66,23 +66,49 @@ def load_yaml(text: str) -> Any:
     """Parse YAML. `no`, `1.10`, `007` and dates stay the text that was typed."""
     import yaml
 
+    text = _with_plain_spaces(text)
     try:
         _check_size(text)
         return plain(yaml.load(text, _loader()))
     except yaml.MarkedYAMLError as error:
         # Only the position: the line itself may hold a secret.
         where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise Malformed(f"{error.problem}{where}") from None
+        line = text.split("\n")[error.problem_mark.line :][:1] if error.problem_mark else []
+        tabbed = line and re.match(r" *\t", line[0])
+        problem = "it mixes tabs and spaces to indent" if tabbed else error.problem
+        raise Malformed(f"{problem}{where}") from None
     except (yaml.YAMLError, ValueError, KeyError, IndexError, AttributeError):
         raise Malformed("it holds a character or a tagged value that YAML cannot read") from None
 
 
 def load(text: str) -> Any:
-    """Parse JSON or YAML."""
+    """Parse a JSON or YAML file, also as it comes when pasted from a chat or a web page."""
+    lines = text.strip().split("\n")
+    if lines[0].startswith("```") and lines[-1] == "```":
+        text = "\n".join(["", *lines[1:-1]])  # Errors keep their line numbers.
+    uncommented = re.sub(r"(?m)^[ \t]*//.*", "", text)
     try:
-        return load_json(text)
-    except Malformed:
-        return load_yaml(text)
+        return load_json(uncommented)
+    except Malformed as json_error:
+        is_json = uncommented.lstrip().startswith(("{", "["))
+        try:
+            # As YAML, JSON may also have `#` comments and trailing commas.
+            return load_yaml(uncommented if is_json else text)
+        except Malformed as yaml_error:
+            raise json_error if is_json else yaml_error from None
+
+
+def _with_plain_spaces(text: str) -> str:
+    """YAML takes only spaces as indentation and after a key. Editors and web pages give others."""
+    if "\t" in text and not re.search(r"(?m)^ +[^\s]", text):
+        # With no line indented by spaces, a tab's width cannot change the meaning.
+        text = re.sub(
+            r"(?m)^\t+(?=[ ]*(?:-|[^\s:]{1,100}:))", lambda tabs: "  " * len(tabs[0]), text
+        )
+    if "\xa0" in text or "\u3000" in text:
+        start = r"(?m)^[ \xa0\u3000-]*+(?:[\w.-]++:[ \xa0\u3000]*)?"
+        text = re.sub(start, lambda found: re.sub("[\xa0\u3000]", " ", found[0]), text)
+    return text
 
 
 def _check_size(text: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from misakanet.errors import InvalidInput
 from misakanet.model import frontmatter, limits
 from misakanet.model.lesson import heading_of
-from misakanet.model.structured import Malformed, TooComplex, load_json, load_yaml
+from misakanet.model.structured import Malformed, TooComplex, load
 from misakanet.model.text import encodable
 from misakanet.storage.files import read_text, size_text
 
@@ -38,7 +38,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
 def parse_manifest(text: str, origin: str) -> dict[str, Any]:
     """A manifest from its text. `origin` names it in errors."""
     try:
-        manifest = _load(text)
+        manifest = load(text)
     except (Malformed, TooComplex) as error:
         raise InvalidInput(f"Cannot read {origin}: {error}. {_SHAPE}") from None
     if isinstance(manifest, list):
@@ -55,18 +55,6 @@ def parse_manifest(text: str, origin: str) -> dict[str, Any]:
     if not isinstance(skills, list | None):
         raise InvalidInput(f"In {origin}, `skills` is not a list. {_SHAPE}")
     return manifest | {"skills": skills or []}
-
-
-def _load(text: str) -> Any:
-    try:
-        return load_json(text)
-    except Malformed as json_error:
-        try:
-            return load_yaml(text)
-        except Malformed:
-            if text.lstrip().startswith(("{", "[")):
-                raise json_error from None
-            raise
 
 
 def _folder_skills(root: Path) -> list[dict[str, Any]]:

@@ -34,6 +34,8 @@ FORMS = {
     "second header, bare": f"---\n{TITLE}---\n{LINE}\n",
     "blank lines and spaces": f"\n\n---  \n{TITLE}tags: [ntp, 签名]\n--- \n",
     "capital keys": "---\nTitle: 时钟漂移 in containers\nDOMAIN: docker\nTags: ntp, 签名\n---\n",
+    "colour codes": f"---\n\x1b[31m{TITLE}\x1b[0mtags: [ntp, 签名]\n---\n",
+    "no-break spaces": f"---\n{TITLE}tags:\xa0\n\xa0\xa0-\xa0ntp\n\xa0\xa0- 签名\n---\n",
     "chinese colons": "---\ntitle：时钟漂移 in containers\ndomain：docker\ntags：ntp、签名\n---\n",
 }
 

@@ -31,6 +31,22 @@ def test_json_and_yaml_read_alike_however_they_were_saved(text, encoding):
     assert read_manifest(write("manifest", text.replace("\n", "\r\n").encode(encoding))) == MANIFEST
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"```yaml\n{YAML}```\n",
+        f"```json\n{json.dumps(MANIFEST)}\n```",
+        f"// Exported today\n{json.dumps(MANIFEST)}",
+        json.dumps(MANIFEST, ensure_ascii=False).replace("}]", "},]"),
+        YAML.replace("  ", "\t"),
+        YAML.replace(" ", "\xa0"),
+    ],
+    ids=["yaml fence", "json fence", "comment", "trailing comma", "tabs", "no-break spaces"],
+)
+def test_a_pasted_manifest_reads_the_same(text):
+    assert read_manifest(write("manifest", text)) == MANIFEST
+
+
 def test_a_bare_list_and_a_hub_message_are_manifests_too():
     assert read_manifest(write("a.json", '[{"id": "a"}]')) == {"skills": [{"id": "a"}]}
     message = {"type": "SKILL_MANIFEST", "sender": "build-1", "payload": {"skills": [{"id": "a"}]}}
@@ -47,6 +63,7 @@ def test_a_bare_list_and_a_hub_message_are_manifests_too():
         ('{"agent_id": "a", "skill": [{"id": "a"}]}', "'skill' but no skills"),
         ('{"skills": [\n{"id": "a"}', "line 2"),
         ("skills:\n- id: a\n name: b: c", "line 3"),
+        ("skills:\n  - id: a\n\tname: b", "tabs and spaces to indent at line 3"),
         ("[" * 100_000, "nests deeper"),
         (" " * (limits.MANIFEST_BYTES + 1), "16 MB"),
     ],
