@@ -1,0 +1,1 @@
+"""Measurements of quality, speed and swarm size. Run them with `make bench`."""
