@@ -130,6 +130,10 @@ def _json_object(text: str) -> Header | None:
 def _by_line(lines: list[str]) -> Header:
     """Read `key: value` lines of a block that no parser accepts, such as `title: a: b`."""
     is_json = "".join(lines).lstrip().startswith("{")
+    if is_json:
+        # One field a line. A string's own quotes are escaped, so this never cuts one.
+        block = "\n".join(lines).strip().removesuffix("}")
+        lines = re.sub(r',[ \t]*+(?="[\w-]{1,64}"[ \t]*:)', ",\n", block).split("\n")
     fields: list[tuple[str, list[str]]] = []
     for line in lines:
         field = _FIELD.match(line)
@@ -140,7 +144,11 @@ def _by_line(lines: list[str]) -> Header:
     header: Header = {}
     for key, parts in fields:
         raw = "\n".join(parts).strip(" ").rstrip()
-        raw = raw.removesuffix(",") if is_json else raw
+        if is_json:
+            if key in header:
+                continue  # The same name again is a nested object's.
+            raw = raw.removesuffix(",")
+            raw += "]" if raw.startswith("[") and not raw.endswith("]") else ""
         try:
             header[key] = load_yaml(f"value: {raw}")["value"]
         except Malformed:

@@ -24,6 +24,7 @@ FORMS = {
     "bare json": f"{PRETTY}\n",
     "bare json, then dashes": f"{LINE}\n---\n",
     "json with a trailing comma": f"---\n{PRETTY[:-2]},\n}}\n---\n",
+    "json cut short": f"---\n{LINE[:-2]}\n---\n",
     "yaml": f"---\n{TITLE}tags:\n  - ntp\n  - 签名\n---\n",
     "yaml closed with dots": f"---\n{TITLE}tags: [ntp, 签名]\n...\n",
     "yaml with tabs": f"---\n{TITLE}tags:\n\t- ntp\n\t- 签名\n---\n",
@@ -98,6 +99,12 @@ def test_an_awkward_title_is_read_exactly(title):
     for header in (json.dumps({"title": title}), f"title: {title}\ntags: [a]"):
         assert (read(header).title, read(header).body) == (title, BODY)
     assert read(f"title: {title}\ntags: [a]").tags == ("a",)
+
+
+def test_broken_json_on_one_line_keeps_the_fields_that_are_whole():
+    lesson = read('{"title": "Broken, \\"a\\": b", "by": {"n": 1, "title": "Dr"}, "tags": [')
+    assert (lesson.title, lesson.tags, lesson.body) == ('Broken, "a": b', (), BODY)
+    assert "line by line" in lesson.warning
 
 
 def test_invalid_yaml_costs_a_warning():
