@@ -96,7 +96,8 @@ class Reports(Workspace):
             usage = usage_by_skill(self.events(*_BEARING))
             held = dict.fromkeys(data["skills"], True) | dict.fromkeys(data["removed"], False)
             known = {id: each.holders.get(self.name) for id, each in usage.items()}
-            is_news = any(known.get(id) != has for id, has in held.items())
+            # An origin is always kept, or its replay could undo a later inventory.
+            is_news = bool(origin) or any(known.get(id) != has for id, has in held.items())
             change.record([data] if is_news and not self._is_repeat(data) else [])
         note = "" if change.events else "Nothing has changed since the last inventory."
         return Reported(change.delivery, len(change.events), change.redacted, note=note)

@@ -206,6 +206,14 @@ def test_an_inventory_adds_and_deprecates_skills(node):
     assert [each.id for each in node.graph_related("one")] == ["b"]
 
 
+def test_a_replayed_inventory_does_not_undo_a_later_one(node):
+    node.inventory(["new"])
+    node.inventory(["new"], origin="issues/1")
+    node.inventory(removed=["new"], origin="issues/2")
+    assert not node.inventory(["new"], origin="issues/1").recorded
+    assert node.graph_node("new")["status"] == "deprecated"
+
+
 def test_a_secret_in_feedback_reaches_no_commit(swarm, node):
     token = "ghp" + "_" + "a1B2" * 9
     result = node.feedback(f"use {token}", "failure", f"{token} expired", tags=[token])
