@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import NoReturn
 
 import click
@@ -60,6 +61,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Other": {"hub": "hub:hub", "completion": "completion:completion"},
 }
 _COMMANDS = {name: home for section in SECTIONS.values() for name, home in section.items()}
+_HOOK_CALLS = (("hook", "claude"), ("hook", "codex"), ("hook", "cursor"))
 
 
 class _LazyGroup(click.Group):
@@ -96,6 +98,10 @@ def cli(ctx: click.Context, repo: str | None, node: str | None) -> None:
 
 def run(command: click.Command, name: str, args: list[str] | None = None) -> NoReturn:
     """Run a command to its exit. A failure becomes one line on stderr, never a traceback."""
+    if sys.getfilesystemencoding() != "utf-8":
+        # In such a locale, Python could not name the Chinese files that other nodes write.
+        again = (sys.executable, "-X", "utf8", *sys.orig_argv[1:])
+        os.execv(sys.executable, [arg.encode("utf-8", "surrogateescape") for arg in again])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -131,4 +137,9 @@ def _explain(error: Exception) -> str:
 
 
 def main() -> NoReturn:
-    run(cli, "misaka")
+    try:
+        run(cli, "misaka")
+    except SystemExit as stop:
+        # To an agent host, a hook's exit code 2 is an order to block the agent.
+        is_hook = any(pair in pairwise(sys.argv[1:]) for pair in _HOOK_CALLS)
+        sys.exit(0 if is_hook and stop.code == 2 else stop.code)

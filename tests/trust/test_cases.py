@@ -153,7 +153,7 @@ def test_a_verdict_holds_when_a_file_without_an_id_is_moved(node):
 
 
 def test_the_detector_finds_one_problem_with_two_fixes_on_scan(node):
-    problem = "## Problem\nnginx logs `upstream prematurely closed connection` under heavy load.\n## Fix\n"
+    problem = "## Problem\nnginx: `upstream prematurely closed connection` under load.\n## Fix\n"
     for name, fix in (("nginx drops upstreams", ON), ("502 from the gateway", OFF)):
         (node.root / f"lessons/{name}.md").write_text(f"---\ntitle: {name}\n---\n{problem}{fix}")
     assert [case.kind for case in node.scan().cases] == ["conflict"]
