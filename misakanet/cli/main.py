@@ -1,5 +1,7 @@
 """The `misaka` command: its table of subcommands, and the one error boundary."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -102,6 +104,9 @@ def run(command: click.Command, name: str, args: list[str] | None = None) -> NoR
         # In such a locale, Python could not name the Chinese files that other nodes write.
         again = (sys.executable, "-X", "utf8", *sys.orig_argv[1:])
         os.execv(sys.executable, [arg.encode("utf-8", "surrogateescape") for arg in again])
+    # Collecting garbage among fresh imports, and again at exit, costs a search a tenth of its time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -26,6 +26,7 @@ CREATE INDEX lessons_by_rev ON lessons (rev);
 CREATE INDEX lessons_by_slug ON lessons (slug);
 CREATE INDEX lessons_by_title ON lessons (title_key);
 CREATE INDEX linked_lessons ON lessons (linked) WHERE linked;
+CREATE TABLE parsed (path TEXT PRIMARY KEY, content TEXT, body_chars INTEGER, header TEXT);
 CREATE TABLE aliases (path TEXT, name TEXT, PRIMARY KEY (path, name)) WITHOUT ROWID;
 CREATE INDEX aliases_by_name ON aliases (name);
 CREATE TABLE links (

@@ -3,13 +3,16 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from misakanet.errors import InvalidInput
 from misakanet.model.events import Event, in_order
 from misakanet.model.lesson import Lesson, LessonInfo, fork_id
 from misakanet.model.standing import Standing, own_standing
-from misakanet.storage.library import read_lesson
+from misakanet.model.text import digest
+from misakanet.storage.library import read_file, read_lesson
 
 if TYPE_CHECKING:
     from misakanet.model.case import Case
@@ -25,8 +28,12 @@ def pack(lesson: LessonInfo) -> str:
 
 
 def _unpack(packed: str) -> LessonInfo:
+    return LessonInfo(**_fields(packed))
+
+
+def _fields(packed: str) -> dict[str, Any]:
     values: Iterator[Any] = (tuple(v) if type(v) is list else v for v in json.loads(packed))
-    return LessonInfo(**dict(zip(_FIELDS, values, strict=True)))
+    return dict(zip(_FIELDS, values, strict=True))
 
 
 class Catalog:
@@ -79,6 +86,15 @@ class Catalog:
         )
 
     def read(self, path: str) -> Lesson | None:
+        """The lesson as its file is now. One that is as we last saw it is not parsed again."""
+        query = "SELECT content, body_chars, header, info FROM parsed JOIN lessons USING (path)"
+        for content, chars, header, info in self.db.execute(
+            f"{query} WHERE path = ?", (path,)
+        ).fetchall():
+            with suppress(InvalidInput):
+                if digest(text := read_file(self.root, path)) == content:
+                    body = text.rstrip()[-chars:] if chars else ""
+                    return Lesson(**_fields(info), body=body, header=json.loads(header))
         return read_lesson(self.root, path)
 
     def standing(self, lesson: LessonInfo) -> Standing:

@@ -81,7 +81,7 @@ class _Intake:
             text = read_file(self.catalog.root, path)
         except InvalidInput as error:
             problem = str(error)
-        content = digest(text, problem)
+        content = problem or digest(text)
         query = "SELECT content FROM files WHERE folder = ? AND name = ?"
         unchanged = known and self.db.execute(query, (folder, name)).fetchone() == (content,)
         self.db.execute(
@@ -96,7 +96,16 @@ class _Intake:
             if not problem and layout.is_event(path):
                 self._add_event(path, text)
             elif not problem:
-                self._add_lesson(parse_lesson(path, text))
+                lesson = parse_lesson(path, text)
+                self._add_lesson(lesson)
+                if not lesson.warning and text.rstrip().endswith(lesson.body):
+                    row = (
+                        path,
+                        content,
+                        len(lesson.body),
+                        json.dumps(lesson.header, ensure_ascii=False),
+                    )
+                    self.db.execute("INSERT INTO parsed VALUES (?, ?, ?, ?)", row)
         except InvalidInput as error:
             problem = str(error)
         if problem:
@@ -127,7 +136,7 @@ class _Intake:
         self.growth["generation"] = 1
         lesson = self.catalog.at(path)
         event = self.db.execute("SELECT type FROM events WHERE path = ?", (path,)).fetchone()
-        for table in ("lessons", "aliases", "links", "events", "warnings"):
+        for table in ("lessons", "parsed", "aliases", "links", "events", "warnings"):
             self.db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
         self.needs_fold |= bool(event and event[0] in FOLDED_TYPES)
         if lesson:
