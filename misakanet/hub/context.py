@@ -89,4 +89,5 @@ class Context:
             for message in self.outbox.unfinished(FEISHU_APP):
                 if message.key.startswith("notice/"):
                     self.outbox.reroute(message, FEISHU_WEBHOOK)
-                    self.couriers[FEISHU_WEBHOOK].wake()
+                    for name in (FEISHU_APP, FEISHU_WEBHOOK):
+                        self.couriers[name].wake()

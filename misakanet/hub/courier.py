@@ -89,6 +89,8 @@ class Courier:
         """Returns how long to rest."""
         message = self._outbox.take(self.channel.name, cases=self._active())
         if message is None:
+            # Otherwise a channel whose messages all went to the fallback is never tried again.
+            self._failures = min(self._failures, DOWN_AFTER - 1)
             return 5.0
         try:
             receipt = self.channel.send(message)

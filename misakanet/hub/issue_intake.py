@@ -33,7 +33,7 @@ Edit it and the hub will read it again. Use the feedback form, or a body like th
 {{"node_id": "my-node", "skill": "db/vacuum", "result": "success", "scenario": "What happened"}}
 ```
 
-`result` is `success`, `partial` or `failure`. `misaka feedback --via issues` writes this for you."""
+`result` is `success`, `partial` or `failure`. `misaka feedback --via issues` writes such a body."""
 _OUTSIDER = """\
 Thank you. This issue was not counted, because its author has no push access. \
 A maintainer can change that with `issues.allow_outsiders` in the hub's config."""
@@ -43,7 +43,6 @@ A maintainer can change that with `issues.allow_outsiders` in the hub's config."
 class _Counted:
     issue: Issue
     report: Report
-    is_new: bool
     weight: float | None
 
 
@@ -81,26 +80,24 @@ class IssueIntake:
         counted: list[_Counted] = []
         answers: list[Callable[[], None]] = []
         self._write(self._node.pull)
-        try:
-            for issue in issues:
-                member = may_push(issue.author)
-                if not member and not self._context.config.flag("issues.allow_outsiders"):
-                    answers.append(partial(self._explain, issue, "outsider", _OUTSIDER))
-                    continue
-                try:
-                    report = read_report(issue)
-                    # An outsider speaks only for themselves, whatever node they name.
-                    name = report.node if member else f"guest:{issue.author}"
-                    report = replace(report, node=redact(name)[0])
-                    counted.append(self._write(partial(self._record, issue, report)))
-                except InvalidInput as error:
-                    reason = one_line(str(error), 300).rstrip(".").replace("@", "@\u200b")
-                    text = _MALFORMED.format(reason=reason)
-                    answers.append(partial(self._explain, issue, "malformed", text))
-        finally:
-            self._notify([each for each in counted if each.is_new])
+        for issue in issues:
+            member = may_push(issue.author)
+            if not member and not self._context.config.flag("issues.allow_outsiders"):
+                answers.append(partial(self._explain, issue, "outsider", _OUTSIDER))
+                continue
+            try:
+                report = read_report(issue)
+                # An outsider speaks only for themselves, whatever node they name.
+                name = report.node if member else f"guest:{issue.author}"
+                report = replace(report, node=redact(name)[0])
+                counted.append(self._write(partial(self._record, issue, report)))
+            except InvalidInput as error:
+                reason = one_line(str(error), 300).rstrip(".").replace("@", "@\u200b")
+                text = _MALFORMED.format(reason=reason)
+                answers.append(partial(self._explain, issue, "malformed", text))
         if counted and (delivery := self._write(self._node.deliver).delivery).reason:
             raise MisakaError(f"Issues stay open until their events are shared: {delivery.reason}.")
+        self._notify(counted)
         self._answer([*(partial(self._close, each) for each in counted), *answers])
 
     def _record(self, issue: Issue, report: Report) -> _Counted:
@@ -108,7 +105,7 @@ class IssueIntake:
         if report.id:
             origin = f"report:{digest(repr(report))}"
         change = record_report(self._node, report, origin=origin, push=False)
-        return _Counted(issue, report, change.recorded, change.weight)
+        return _Counted(issue, report, change.weight)
 
     def _answer(self, answers: list[Callable[[], None]]) -> None:
         """One locked or deleted issue holds up no other."""
@@ -138,13 +135,19 @@ class IssueIntake:
         self._answered[issue.number] = _mark(issue)
 
     def _notify(self, counted: list[_Counted]) -> None:
-        if counted:
-            lines = [_line(each) for each in counted[:_LISTED]] + ["…"] * (len(counted) > _LISTED)
-            self._context.notify(
-                "feedback/" + digest(*(each.issue.url + each.issue.created for each in counted)),
-                lambda words: words("feedback", count=len(counted)),
-                "\n".join(lines),
-            )
+        """One summary of the issues that an earlier, unfinished pass has not told of."""
+        store = self._context.store
+        by_key = {digest(each.issue.url, each.issue.created): each for each in counted}
+        with store.transaction():
+            told = set(store.recall("issues told", list[str]()))
+            if news := [key for key in by_key if key not in told]:
+                lines = [_line(by_key[key]) for key in news[:_LISTED]]
+                self._context.notify(
+                    "feedback/" + digest(*news),
+                    lambda words: words("feedback", count=len(news)),
+                    "\n".join(lines + ["…"] * (len(news) > _LISTED)),
+                )
+                store.remember("issues told", list(by_key))
 
 
 def _mark(issue: Issue) -> str:

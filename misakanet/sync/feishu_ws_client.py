@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from misakanet.errors import MissingExtra
@@ -66,7 +67,7 @@ class FeishuListener:
 
     def _run_child(self) -> None:
         # -P: the working folder may be a shared repo, and nothing may be imported from one.
-        command = [sys.executable, "-P", __file__.replace("feishu_ws_client", "feishu_listener")]
+        command = [sys.executable, "-P", str(Path(__file__).with_name("feishu_listener.py"))]
         pipe = subprocess.PIPE
         child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         self._deadline = time.monotonic() + IMPORT_SECONDS

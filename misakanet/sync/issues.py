@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 # GitHub asks for a second between writes.
 WRITE_GAP_SECONDS = 1.0
+_PAGE_SIZE = 100
 _MOST_PAGES = 1000
 _TOKEN_ADVICE = "Set issues.token to one that may write issues"
 
@@ -137,7 +138,7 @@ class Tracker:
         return [self._label_ids[name] for name in wanted if name in self._label_ids]
 
     def _pages(self, path: str, query: dict[str, str]) -> list[dict[str, Any]]:
-        query = query | ({"limit": "50"} if self.is_gitea else {"per_page": "100"})
+        query = query | ({"limit": "50"} if self.is_gitea else {"per_page": str(_PAGE_SIZE)})
         items: list[dict[str, Any]] = []
         for _ in range(_MOST_PAGES):
             reply = self._request("GET", path, query=query)
@@ -146,6 +147,9 @@ class Tracker:
                 raise _not_an_api()
             items += [item for item in page if isinstance(item, dict)]
             if not page or "next" not in reply.links:
+                if len(page) >= _PAGE_SIZE:
+                    # A full last page stays unchanged when another begins, so it is not kept.
+                    self._unchanged.pop(f"{path} {query}", None)
                 break
             # Only the link's query is used: behind a proxy its host is not the one we call.
             query = dict(parse_qsl(urlsplit(reply.links["next"]["url"]).query))

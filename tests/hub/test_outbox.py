@@ -82,6 +82,10 @@ def test_feishus_webhook_is_used_only_when_the_app_fails(opened, feishu):
     say(context, "two")
 
     wait_for(lambda: feishu.hooked)
+    feishu.mend()
+    wait_for(lambda: not context.couriers["feishu"].down)
+    say(context, "three")
+    wait_for(lambda: feishu.showing("three"))
     assert [text_of(card) for card in feishu.hooked] == ["two\nbody"]
 
 
