@@ -12,7 +12,7 @@ from misakanet.model.slug import portable, with_suffix
 from misakanet.model.text import encodable, one_line
 from misakanet.node.change import Change
 from misakanet.node.location import PathLike, absolute
-from misakanet.storage import commits, library, objects
+from misakanet.storage import library, objects, pending
 from misakanet.storage.files import is_confined, read_text
 from misakanet.storage.intake import Progress
 from misakanet.storage.repo import Repo
@@ -93,7 +93,7 @@ class Import:
         self.change.message = f"Import {len(self.written)} lessons"
 
     def _flush(self) -> int:
-        commits.save(self.repo, self._batch)
+        pending.save(self.repo, self._batch)
         self._batch = {}
         return 0
 

@@ -1,7 +1,8 @@
 """Carry one write or one sync through git, and say truthfully how far it got."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from misakanet.errors import MisakaError
@@ -9,14 +10,18 @@ from misakanet.model import layout
 from misakanet.model.redact import find_secrets, redact
 from misakanet.model.text import one_line
 from misakanet.node.results import Delivery
-from misakanet.storage import commits
+from misakanet.storage import commits, pending
 from misakanet.storage.branches import movable_branch, remote_name
 from misakanet.storage.gate import Held
 from misakanet.storage.objects import Change
 from misakanet.storage.repo import Blocked, GitError, Repo, is_clone
+from misakanet.storage.shield import clear_the_way
 from misakanet.storage.swarm_file import read_swarm, render_swarm, require_writable
 from misakanet.sync.remote import Fence
 from misakanet.sync.replicate import Exchange, Replicator, writing
+
+_UNFOUNDED = "unfounded"
+"""Marks a repo that a write made, until it is a swarm. That write may be killed in between."""
 
 
 class Publisher:
@@ -39,22 +44,24 @@ class Publisher:
     def has_remote(self) -> bool:
         return is_clone(self.repo.root) and bool(remote_name(self.repo))
 
-    def make_repo(self) -> None:
+    def make_repo(self, marker: str = "") -> None:
         """Make the folder a git repo, if it is none."""
         if not is_clone(self.repo.root):
-            self.repo.create()
+            self.repo.create(marker)
 
     @contextmanager
     def writing(self, any_format: bool = False) -> Iterator[None]:
         """Hold the clone for a write. The first one makes a folder into a swarm."""
         if not any_format:
             require_writable(read_swarm(self.repo.root))
-        fresh = not is_clone(self.repo.root)
         try:
-            self.make_repo()
+            self.make_repo(_UNFOUNDED)
             with writing(self.repo):
-                if fresh:
+                if (self.repo.private / _UNFOUNDED).exists():
                     self.found()
+                if not any_format:
+                    with suppress(Blocked):  # Saving then says what is in the way.
+                        clear_the_way(self.repo, self.node)
                 yield
         except OSError as error:
             raise MisakaError(
@@ -66,16 +73,19 @@ class Publisher:
         """Add the files that mark a swarm, and take in the lessons that are already there."""
         wanted = {layout.SWARM_FILE: render_swarm(redact(self.repo.root.name)[0]), **(extra or {})}
         missing = {
-            path: text for path, text in wanted.items() if not (self.repo.root / path).exists()
+            path: text
+            for path, text in wanted.items()
+            if not os.path.lexists(self.repo.root / path)
         }
-        commits.save(self.repo, missing)
+        pending.save(self.repo, missing)
         self.commit_hand_edits(message="Set up the swarm")
+        (self.repo.private / _UNFOUNDED).unlink(missing_ok=True)
 
     def commit(self, files: Mapping[str, str], vouched: Iterable[str], message: str) -> None:
         """Once the files are saved nothing raises: a failed commit only delays them."""
         own = {*files, *vouched}
         if own:
-            commits.save(self.repo, files, vouched)
+            pending.save(self.repo, files, vouched)
         try:
             held = commits.commit(self.repo, one_line(redact(message)[0], 120), self.node)
             self.held += (each for each in held if each.path in own)
@@ -100,9 +110,12 @@ class Publisher:
         self.committed = sorted(set(edits.paths) - {each.path for each in self.held})
         if lessons := sum(map(layout.is_lesson, edits.restored)):
             self.notes.append(
-                f"Put back {lessons} lessons that had vanished. To delete that many on every "
-                "node, delete them again and run `misaka sync --allow-deletions`."
+                f"Put back lessons that had vanished or were left empty: {lessons}. To delete them "
+                "on every node, delete the files and run `misaka sync --allow-deletions`."
             )
+        if unseen := commits.ignored(self.repo):
+            names = one_line(redact(", ".join(unseen[:20]))[0], 200)
+            self.notes.append(f"Not shared, as a .gitignore file excludes them: {names}.")
 
     def deliver(self, send: bool = True) -> Delivery:
         """After a write: share it, unless told not to."""

@@ -15,8 +15,12 @@ from misakanet.node import location
 from misakanet.node.location import PathLike
 from misakanet.node.publisher import Publisher
 from misakanet.storage.branches import knowledge_branch, remote_name
+from misakanet.storage.files import is_temporary
+from misakanet.storage.leftovers import configure, run_locking
+from misakanet.storage.locks import clone_lock
 from misakanet.storage.repo import Repo, is_clone, without_credentials
 from misakanet.sync.remote import Remote, RemoteFault
+from misakanet.sync.replicate import WRITE_PATIENCE
 
 
 def folder_to_init(path: PathLike | None, attaching: bool) -> Path:
@@ -29,7 +33,7 @@ def folder_to_init(path: PathLike | None, attaching: bool) -> Path:
         return here
     if attaching and is_clone(store) and not remote_name(Repo(store)):
         return store
-    is_empty = not any(name != ".git" for name in os.listdir(here))
+    is_empty = all(name == ".git" or is_temporary(name) for name in os.listdir(here))
     return here if is_empty and here != Path.home() else store
 
 
@@ -100,8 +104,11 @@ def _pull_first(publisher: Publisher) -> str:
         name = Remote(repo, branch.name, publisher.timeout).default_branch() or branch.name
     except RemoteFault as fault:
         return str(fault)
-    repo.run("symbolic-ref", "HEAD", f"refs/heads/{name}")
-    repo.configure("misaka.branch", name)
+    with clone_lock(repo, "write", WRITE_PATIENCE):
+        if not knowledge_branch(repo).tip:
+            point = ("symbolic-ref", "HEAD", f"refs/heads/{name}")
+            repo.checked(run_locking(repo, "write", {repo.git_dir: ["HEAD.lock"]}, *point))
+            configure(repo, "write", "misaka.branch", name)
     publisher.replicate(send=False)
     # Files in the way are no failure: they are committed next, and then merged.
     reached = Remote(repo, name, publisher.timeout).known().tip
@@ -116,12 +123,19 @@ def _attach(repo: Repo, url: str, replace: bool) -> None:
             f"{repo.root} already shares through {without_credentials(present)}. "
             "To move it, add --replace-remote."
         )
-    repo.configure(f"remote.{name}.url", url)
-    if f"remote.{name}.fetch" not in repo.settings:
-        repo.configure(f"remote.{name}.fetch", f"+refs/heads/*:refs/remotes/{name}/*")
-    if _checked_url(present) != url:  # What the old remote held says nothing about the new one.
-        stale = repo.run("for-each-ref", "--format=delete %(refname)", f"refs/remotes/{name}/")
-        repo.run("update-ref", "--no-deref", "--stdin", input=f"{stale}\n" if stale else "")
+    with clone_lock(repo, "sync", WRITE_PATIENCE):
+        # The URL goes last, so that repeating a killed command does the rest again.
+        if _checked_url(present) != url:  # What the old remote held says nothing about the new one.
+            tracking = f"refs/remotes/{name}/"
+            stale = repo.run("for-each-ref", "--format=delete %(refname)", tracking)
+            locks = {
+                repo.common_dir: [f"{tracking}**/*.lock", "packed-refs.lock", "packed-refs.new"]
+            }
+            command = ("update-ref", "--no-deref", "--stdin")
+            repo.checked(run_locking(repo, "sync", locks, *command, input=stale and f"{stale}\n"))
+        if f"remote.{name}.fetch" not in repo.settings:
+            configure(repo, "sync", f"remote.{name}.fetch", f"+refs/heads/*:refs/remotes/{name}/*")
+        configure(repo, "sync", f"remote.{name}.url", url)
 
 
 def _checked_url(url: str) -> str:
@@ -143,7 +157,7 @@ def _url_of(root: Path) -> str:
 
 
 def _has_files(root: Path) -> bool:
-    return not root.is_dir() or any(not name.startswith(".misaka-") for name in os.listdir(root))
+    return not root.is_dir() or not all(map(is_temporary, os.listdir(root)))
 
 
 def _make_folder(root: Path) -> None:

@@ -3,7 +3,7 @@
 import glob
 from typing import NamedTuple
 
-from misakanet.storage.locks import git_may_lock
+from misakanet.storage.leftovers import run_locking
 from misakanet.storage.repo import Blocked, Repo
 
 _UNFINISHED = {
@@ -41,7 +41,8 @@ def knowledge_branch(repo: Repo) -> Branch:
     layout = "--format=%(refname)%00%(objectname)%00%(symref)%00%(HEAD)"
     rows = [
         row.split("\0")
-        for row in repo.run("for-each-ref", layout, "refs/heads", remote_head).splitlines()
+        for row in repo.run("for-each-ref", layout, "refs/heads", remote_head).split("\n")
+        if row
     ]
     tips = {ref.removeprefix("refs/heads/"): tip for ref, tip, _, _ in rows}
     current = next((row[0] for row in rows if row[3] == "*"), "")
@@ -80,8 +81,9 @@ def unfinished_operation(repo: Repo) -> str:
 
 def move(repo: Repo, branch: Branch, target: str) -> None:
     """Move the branch if it is still where we saw it. Needs the `write` lock."""
-    with git_may_lock(repo, "write", ["HEAD.lock", glob.escape(f"{branch.ref}.lock")]):
-        result = repo.attempt("update-ref", "-m", "misaka", branch.ref, target, branch.tip)
+    locks = [glob.escape(f"{branch.ref}.lock"), "HEAD.lock", "reftable/tables.list.lock"]
+    command = ("update-ref", "-m", "misaka", branch.ref, target, branch.tip)
+    result = run_locking(repo, "write", {repo.git_dir: locks, repo.common_dir: locks}, *command)
     if result.code:
         # Git's advice follows the first sentence, which names the lock file.
         raise Blocked(result.reason.partition(" Another git process")[0].rstrip("."))

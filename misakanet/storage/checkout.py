@@ -9,7 +9,6 @@ import shutil
 import stat
 from collections.abc import Container, Mapping
 from contextlib import suppress
-from pathlib import Path
 
 from misakanet.model import layout
 from misakanet.model.text import one_line
@@ -18,9 +17,9 @@ from misakanet.storage.branches import Branch, knowledge_branch, move
 from misakanet.storage.files import is_confined, read_json, write_json
 from misakanet.storage.locks import index_lock
 from misakanet.storage.objects import Change, Entry, nul_separated
+from misakanet.storage.placing import place
 from misakanet.storage.repo import Blocked, Repo
 
-_SUBMODULE = "160000"
 _HASH_HERE_BYTES = 4 * 1024 * 1024
 
 
@@ -60,20 +59,34 @@ def place_again(repo: Repo, entries: Mapping[str, Entry]) -> None:
             _apply(repo, changes, changes)
 
 
+def correct_index(repo: Repo, entries: Mapping[str, Entry | None]) -> None:
+    """Tell git's index of files that already agree with the branch. Needs the `write` lock."""
+    if changes := [Change(path, entry, entry) for path, entry in entries.items()]:
+        with index_lock(repo):
+            _apply(repo, changes, [])
+
+
 def _apply(repo: Repo, changes: list[Change], to_place: list[Change]) -> None:
     with objects.scratch_index(repo) as env:
         with suppress(FileNotFoundError):
             shutil.copy2(repo.git_dir / "index", env["GIT_INDEX_FILE"])
         entries = objects.index_info(repo, {change.path: change.new for change in changes})
         repo.run("update-index", "-z", "--index-info", input=entries, env=env)
-        impossible = _place(repo, to_place, env)
+        impossible = place(repo, to_place, env)
         # Let the index learn the files' times, or each `git status` would read them all again.
-        placed = (c.path for c in changes if c.new and c.new.is_file and c.path not in impossible)
+        placed = (
+            path
+            for path, _, new in changes
+            if new and new.is_file and path not in impossible and layout.is_knowledge(path)
+        )
         repo.attempt("update-index", "-z", "--stdin", input=nul_separated(placed), env=env)
-        for path in impossible:
-            # This file system cannot hold it. That must not look like a deletion by hand.
-            repo.attempt("update-index", "--skip-worktree", "--", path, env=env)
+        if impossible:
+            # This file system cannot hold them. That must not look like a deletion by hand.
+            known = nul_separated(impossible & objects.list_index(repo, env).keys())
+            repo.run("update-index", "--skip-worktree", "-z", "--stdin", input=known, env=env)
         with suppress(FileNotFoundError):
+            with open(env["GIT_INDEX_FILE"], "rb+") as stream:
+                os.fsync(stream.fileno())
             os.replace(env["GIT_INDEX_FILE"], repo.git_dir / "index")
 
 
@@ -112,7 +125,10 @@ def _still_old(repo: Repo, branch: Branch, changes: list[Change]) -> list[Change
         base = branch.tip or objects.empty_tree(repo)
         staged = objects.parse_raw(repo.run("diff-index", "--cached", "-z", "--no-renames", base))
         wanted = {change.path: change.new for change in changes}
-        edited += [c.path for c in staged if c.path in foreign and c.new != wanted[c.path]]
+        # A name that git keeps out of its index looks like a staged deletion.
+        edited += [
+            c.path for c in staged if c.path in foreign and c.new not in (None, wanted[c.path])
+        ]
     if edited:
         raise LocalChanges(sorted(set(edited)))
     return todo
@@ -130,71 +146,11 @@ def _blob_on_disk(repo: Repo, path: str, expected: set[str]) -> str:
     if stat.S_ISLNK(status.st_mode):
         return objects.blob_id(repo, os.fsencode(os.readlink(file)))
     if status.st_size <= _HASH_HERE_BYTES:
-        blob = objects.blob_id(repo, file.read_bytes())
-        if blob in expected:
-            return blob
-    return repo.run("hash-object", "--", path)  # With git's filters, such as autocrlf.
-
-
-def _place(repo: Repo, changes: list[Change], env: dict[str, str]) -> set[str]:
-    """Bring the changes to disk. Returns the paths that this file system cannot hold."""
-    stage = repo.scratch()
-    arriving = [change.path for change in changes if change.new]
-    try:
-        if arriving:
-            command = (
-                "checkout-index",
-                "--force",
-                "-z",
-                "--stdin",
-                f"--prefix={stage.as_posix()}/",
-            )
-            _stage_all(repo, command, arriving, env)
-        for change in changes:
-            if not change.new and not (change.old and change.old.mode == _SUBMODULE):
-                _remove(repo.root, change.path)
-        return {path for path in arriving if not _move_in(repo.root, stage, path)}
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
-
-
-def _stage_all(repo: Repo, command: tuple[str, ...], paths: list[str], env: dict[str, str]) -> None:
-    """A name that git or the file system refuses must not keep the other files out."""
-    result = repo.attempt(*command, input=nul_separated(paths), env=env)
-    if not result.code:
-        return
-    if not any(
-        sign in result.err for sign in ("not in the cache", "too long", "Invalid", "Illegal")
-    ):
-        repo.checked(result)
-    if len(paths) > 1:
-        _stage_all(repo, command, paths[: len(paths) // 2], env)
-        _stage_all(repo, command, paths[len(paths) // 2 :], env)
-
-
-def _move_in(root: Path, stage: Path, path: str) -> bool:
-    source, target = stage / path, root / path
-    if not (is_confined(root, path) and is_confined(stage, path) and os.path.lexists(source)):
-        return False
-    if target.is_dir() and not target.is_symlink():
-        if source.is_dir():
-            return True
-        if any(target.iterdir()):
-            return False
-        target.rmdir()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if source.lstat().st_dev == target.parent.stat().st_dev:
-        os.replace(source, target)
-    else:
-        shutil.move(source, target)
-    return True
-
-
-def _remove(root: Path, path: str) -> None:
-    if not is_confined(root, path) or not os.path.lexists(root / path):
-        return
-    with suppress(IsADirectoryError):
-        (root / path).unlink()
-    with suppress(OSError):
-        for folder in Path(path).parents[:-1]:
-            (root / folder).rmdir()
+        data = file.read_bytes()
+        # It may have been checked out under another rule for line ends than today's.
+        for form in (data, data.replace(b"\r\n", b"\n")):
+            if (blob := objects.blob_id(repo, form)) in expected:
+                return blob
+    elif (blob := repo.run("hash-object", "--no-filters", "--", path)) in expected:
+        return blob
+    return repo.attempt("hash-object", "--", path).out or "unknown"  # With git's filters.

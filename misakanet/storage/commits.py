@@ -1,23 +1,22 @@
-"""Save files and commit them: only the paths named, and only what passes the gate."""
+"""Commit files: only the paths named, and only what passes the gate."""
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from misakanet.errors import InvalidInput, MisakaError
+from misakanet.errors import InvalidInput
 from misakanet.model import layout, limits
 from misakanet.model.events import parse_event
-from misakanet.model.text import decode, encodable, one_line
-from misakanet.storage import objects
+from misakanet.model.text import decode, encodable
+from misakanet.storage import objects, pending
 from misakanet.storage.branches import movable_branch
-from misakanet.storage.checkout import advance, place_again
-from misakanet.storage.files import is_confined, read_json, write_atomic, write_json
+from misakanet.storage.checkout import advance, correct_index, place_again
+from misakanet.storage.files import is_confined, is_plain
 from misakanet.storage.gate import Held, objection
 from misakanet.storage.listing import with_index
 from misakanet.storage.repo import Repo
 
-_FSYNC_UP_TO = 50
 _MANY_DELETIONS = 10
 _CONFLICT_MARKERS = re.compile(r"^<{7} ", re.MULTILINE)
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
@@ -29,62 +28,42 @@ class HandEdits(NamedTuple):
     restored: list[str]
 
 
-def save(repo: Repo, files: Mapping[str, str], also: Iterable[str] = ()) -> None:
-    """Write files and note them, and `also`, for the next commit. Needs the `write` lock."""
-    for path in files:
-        if not is_confined(repo.root, path):
-            raise MisakaError(
-                f"Cannot write {one_line(path)}: a folder on its way is a link or a file. "
-                "Remove that from the repo and retry."
-            )
-    write_json(repo.private / "pending.json", sorted({*pending(repo), *files, *also}))
-    scratch = repo.scratch().parent
-    same_disk = scratch.stat().st_dev == repo.root.stat().st_dev
-    for path, text in files.items():
-        write_atomic(
-            repo.root / path,
-            text,
-            scratch=scratch if same_disk else None,
-            durable=len(files) <= _FSYNC_UP_TO,
-        )
-
-
-def pending(repo: Repo) -> list[str]:
-    """What we saved but could not commit yet."""
-    return read_json(repo.private / "pending.json", list[str]())
-
-
 def commit(repo: Repo, message: str, node: str, edited: Iterable[str] = ()) -> list[Held]:
     """Commit what is pending, and `edited`. Needs the `write` lock. Returns what was held back.
 
     Raises Blocked when the clone is in someone else's hands. The files then stay pending.
     """
-    ours = {path for path in pending(repo) if os.path.lexists(repo.root / path)}
-    paths = sorted({*ours, *edited})
+    ours = {path for path in pending.waiting(repo) if os.path.lexists(repo.root / path)}
+    by_hand = set(edited)
     held: list[Held] = []
-    if paths:
+    if paths := sorted(ours | by_hand):
         branch = movable_branch(repo)
         held = list(filter(None, (_inspect(repo, path) for path in paths)))
-        passed = sorted(set(paths) - {each.path for each in held})
-        tree = objects.edit_tree(repo, branch.tip, {}, from_disk=passed)
+        entries = objects.store_files(repo, sorted(set(paths) - {each.path for each in held}))
+        for path in [p for p, e in entries.items() if not e and os.path.isfile(repo.root / p)]:
+            held.append(Held(path, 0, "has a name that git refuses. Rename it"))
+            del entries[path]
+        tree = objects.edit_tree(repo, branch.tip, entries)
         before = repo.resolve(f"{branch.tip}^{{tree}}") if branch.tip else objects.empty_tree(repo)
         if tree != before:
             target = repo.commit_tree(with_index(repo, tree), [branch.tip], message, node)
-            advance(repo, branch, target, on_disk=set(passed))
-    (repo.private / "pending.json").unlink(missing_ok=True)
+            by_hand -= {change.path for change in advance(repo, branch, target, on_disk=entries)}
+        # These differed only in git's index, and would show as changed for ever.
+        correct_index(repo, {path: entries[path] for path in by_hand & entries.keys()})
+    pending.forget(repo)
     return held
 
 
 def _inspect(repo: Repo, path: str) -> Held | None:
     file = repo.root / path
-    if file.is_symlink() or not is_confined(repo.root, path):
+    if os.path.islink(file) or not is_confined(repo.root, path):
         return Held(path, 0, "is a link, which other nodes would not read. Use a real file")
-    if not file.is_file():
+    if not os.path.isfile(file):
         return None
     with file.open("rb") as stream:
         data = stream.read(min(file.stat().st_size, limits.LESSON_BYTES) + 1)
     if found := objection(path, data):
-        before = repo.attempt("cat-file", "blob", f"HEAD:{path}").data
+        before = objects.read_file_at(repo, "HEAD", path, limits.LESSON_BYTES)
         return objection(path, data, before) if before else found
     return None
 
@@ -92,11 +71,17 @@ def _inspect(repo: Repo, path: str) -> Held | None:
 def uncommitted(repo: Repo) -> list[str]:
     """The knowledge paths that differ from the last commit."""
     output = repo.run(
-        *("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"),
-        *layout.FOLDERS,
-        *layout.FILES,
+        *("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"),
+        *("--ignore-submodules=all", "--", *layout.FOLDERS, *layout.FILES),
     )
-    return sorted({entry[3:] for entry in output.split("\0") if entry})
+    return sorted(filter(is_plain, {entry[3:] for entry in output.split("\0") if entry}))
+
+
+def ignored(repo: Repo) -> list[str]:
+    """The lessons that a .gitignore keeps from being committed."""
+    options = ("-z", "--others", "--ignored", "--exclude-per-directory=.gitignore")
+    found = repo.run("ls-files", *options, "--", layout.LESSONS, layout.REFERENCE)
+    return list(filter(layout.is_lesson, found.split("\0")))
 
 
 def hand_edits(repo: Repo, allow_deletions: bool) -> HandEdits:
@@ -127,11 +112,21 @@ def hand_edits(repo: Repo, allow_deletions: bool) -> HandEdits:
                     edits.restored.append(path)
                 else:
                     edits.paths.append(path)
+            elif _is_blank(repo, path):
+                edits.restored.extend([path] if path in tracked else [])
             elif held := _unfit(repo, path):
                 edits.held.append(held)
             else:
                 edits.paths.append(path)
     return edits
+
+
+def _is_blank(repo: Repo, path: str) -> bool:
+    """What a power cut, or an editor on a full disk, leaves of a file."""
+    if path == layout.GLOSSARY_FILE or not os.path.isfile(repo.root / path):
+        return False
+    with (repo.root / path).open("rb") as stream:
+        return not stream.read(4096).strip(b"\0")
 
 
 def _unfit(repo: Repo, path: str) -> Held | None:
@@ -154,4 +149,4 @@ def _unfit(repo: Repo, path: str) -> Held | None:
 def restore(repo: Repo, paths: list[str]) -> None:
     """Put files back as the last commit has them. Needs the `write` lock."""
     tracked = objects.list_tree(repo, "HEAD", *layout.FOLDERS, *layout.FILES) if paths else {}
-    place_again(repo, {path: tracked[path] for path in paths})
+    place_again(repo, {path: tracked[path] for path in paths if path in tracked})

@@ -13,7 +13,7 @@ from misakanet.model import layout, limits
 from misakanet.model.lesson import Lesson, parse_lesson
 from misakanet.model.redact import redact
 from misakanet.model.slug import slugify
-from misakanet.model.text import decode, encodable
+from misakanet.model.text import decode, encodable, one_line
 from misakanet.storage import objects
 from misakanet.storage.repo import Repo
 
@@ -34,7 +34,8 @@ def with_index(repo: Repo, tree: str) -> str:
     try:
         return _with_index(repo, tree, str(cache))
     except sqlite3.Error:
-        cache.unlink(missing_ok=True)
+        for file in repo.private.glob(f"{cache.name}*"):
+            file.unlink(missing_ok=True)
         return _with_index(repo, tree, ":memory:")
 
 
@@ -111,8 +112,9 @@ def _stale_pages(
 def _line(lesson: Lesson) -> str:
     relative = lesson.path.removeprefix(layout.LESSONS + "/")
     link = "".join(char if char.isalnum() else quote(char) for char in relative)
+    tags = one_line(redact(", ".join(lesson.tags))[0], limits.TITLE_CHARS)
     title, *rest = (
         _MARKUP.sub(r"\\\g<0>", text).replace("](", "]\\(")
-        for text in (lesson.title, lesson.domain, ", ".join(lesson.tags), lesson.source)
+        for text in (lesson.title, lesson.domain, tags, lesson.source)
     )
     return redact(f"- [{title}]({link}) | {' | '.join(rest)}")[0] + "\n"

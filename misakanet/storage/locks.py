@@ -1,15 +1,13 @@
-"""Our locks on a clone, and the recovery of git's lock files when they are provably ours."""
+"""Our locks on a clone, and git's index.lock while we hold it."""
 
-import json
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from misakanet.storage.files import read_json
+from misakanet.storage.files import is_temporary, remove
+from misakanet.storage.leftovers import clear_dead_locks
 from misakanet.storage.repo import Blocked, Repo
 
 _OUR_MARK = b"held by misaka\n"
@@ -35,57 +33,33 @@ def clone_lock(repo: Repo, name: str, timeout: float) -> Iterator[None]:
             f"another misaka process has kept {repo.root} busy for {timeout:g} s"
         ) from None
     try:
-        _clear_leftovers(repo, name)
+        clear_dead_locks(repo, name)
+        if name == "write":
+            _sweep(repo)
         yield
     finally:
         lock.release()
 
 
-@contextmanager
-def git_may_lock(repo: Repo, name: str, patterns: list[str], seconds: float = 3) -> Iterator[None]:
-    """Note that our git child is about to take lock files that match `patterns`.
-
-    If we die here, the next holder of the clone lock `name` removes those that were made in the
-    `seconds` after this note, and no others.
-    """
-    note = repo.private / f"{name}.running"
-    note.write_text(json.dumps({"patterns": patterns, "seconds": seconds}))
-    try:
-        yield
-    except Exception:
-        note.unlink(missing_ok=True)
-        raise
-    note.unlink(missing_ok=True)
-
-
-def _clear_leftovers(repo: Repo, name: str) -> None:
-    note = repo.private / f"{name}.running"
-    if running := read_json(note, dict[str, Any]()):
-        started = note.stat().st_mtime
-        patterns, seconds = running["patterns"], running["seconds"]
-        for folder in {repo.git_dir, repo.common_dir}:
-            for lock in (found for pattern in patterns for found in folder.glob(pattern)):
-                with suppress(FileNotFoundError):
-                    if started <= lock.stat().st_mtime <= started + seconds:
-                        lock.unlink()
-        note.unlink()
-    if name != "write":
-        return
+def _sweep(repo: Repo) -> None:
     if _is_ours(repo.git_dir / "index.lock"):
         (repo.git_dir / "index.lock").unlink()
-    for leftover in (repo.private / "tmp").glob("*"):
+    for name in filter(is_temporary, os.listdir(repo.root)):
+        remove(repo.root / name)
+    # A process that talks to the remote does not hold this lock, and may be using newer ones.
+    for leftover in (*repo.private.glob("tmp/*"), *repo.private.glob(".misaka-*")):
         with suppress(OSError):
             if leftover.lstat().st_ctime < time.time() - _SCRATCH_LIFE:
-                shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
+                remove(leftover)
 
 
 @contextmanager
 def index_lock(repo: Repo) -> Iterator[None]:
     """Hold git's own index.lock, marked as ours. Someone else's is waited for, never removed."""
     lock, claim = repo.git_dir / "index.lock", repo.scratch()
-    claim.write_bytes(_OUR_MARK)
     deadline = time.monotonic() + _INDEX_PATIENCE
     try:
+        claim.write_bytes(_OUR_MARK)
         while not _take(str(claim), str(lock)):
             if time.monotonic() > deadline:
                 raise Blocked(
@@ -93,7 +67,7 @@ def index_lock(repo: Repo) -> Iterator[None]:
                 )
             time.sleep(0.05)
     finally:
-        claim.unlink()
+        claim.unlink(missing_ok=True)
     try:
         yield
     finally:

@@ -5,8 +5,8 @@ import re
 import shutil
 import signal
 import subprocess
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,9 @@ from typing import Any, NamedTuple
 from misakanet.errors import MisakaError
 from misakanet.model.redact import redact
 from misakanet.model.text import one_line
+from misakanet.storage.files import temporary_name
+
+TIMED_OUT = 124
 
 _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -27,6 +30,8 @@ _OPTIONS = (
     *("-c", "core.quotepath=false"),
     *("-c", "core.fsync=committed"),
     *("-c", "core.fsyncMethod=batch"),
+    *("-c", "core.filesRefLockTimeout=1000"),
+    *("-c", "core.safecrlf=false"),
     *("-c", "log.showSignature=false"),
     *("-c", "color.ui=false"),
 )
@@ -35,6 +40,8 @@ _CHATTER = re.compile(
     r"|(Enumerating|Counting|Compressing|Writing|Receiving|Resolving|Unpacking) \w+:"
     r"|error: failed to push some refs)"
 )
+_PRIVATE = "misaka"
+_NO_ROOM = re.compile("No space left|quota exceeded|File too large|Out of diskspace")
 _CREDENTIALS = re.compile(r"(https?://)[^/@\s]+@")
 
 
@@ -63,6 +70,12 @@ class Result(NamedTuple):
         text = without_credentials(" ".join(dict.fromkeys(said)))
         return one_line(text, 600).rstrip(".") or f"git exited with {self.code}"
 
+    @property
+    def disk_is_full(self) -> bool:
+        """This machine's, not the remote's."""
+        ours = (line for line in self.err.split("\n") if "remote" not in line.partition(":")[0])
+        return any(map(_NO_ROOM.search, ours))
+
 
 def without_credentials(text: str) -> str:
     return redact(_CREDENTIALS.sub(r"\1", text))[0]
@@ -83,18 +96,23 @@ class Repo:
             raise GitError("git was not found. Install git 2.34 or later and retry.") from None
         self._git = Git()
 
-    def create(self) -> None:
-        """`git init`. It is built aside and renamed in, so it is never half made."""
-        aside = self.root / f".misaka-{os.urandom(6).hex()}"
+    def create(self, marker: str = "") -> None:
+        """`git init`. It is built aside and renamed in, so it is never half made.
+
+        `marker` names an empty file that it has in `private` from the start.
+        """
+        aside = self.root / temporary_name()
         aside.mkdir(parents=True)
         try:
             env = {"GIT_DIR": str(aside / ".git"), "GIT_WORK_TREE": str(aside)}
             self.run("init", "--quiet", "--initial-branch=main", env=env)
-            try:
-                os.rename(aside / ".git", self.root / ".git")
-            except OSError:
-                if not is_clone(self.root):  # Otherwise another process was first.
-                    raise
+            if marker:
+                (aside / ".git" / _PRIVATE).mkdir()
+                (aside / ".git" / _PRIVATE / marker).touch()
+            os.rename(aside / ".git", self.root / ".git")
+        except (OSError, GitError):
+            if not is_clone(self.root):  # Otherwise another process was first.
+                raise
         finally:
             shutil.rmtree(aside, ignore_errors=True)
 
@@ -114,29 +132,48 @@ class Repo:
 
     def checked(self, result: Result) -> Result:
         if result.code:
-            raise GitError(f"git failed in {self.root}: {result.reason}. Run `misaka doctor`.")
+            advice = "Free some space" if result.disk_is_full else "Run `misaka doctor`"
+            raise GitError(f"git failed in {self.root}: {result.reason}. {advice}.")
         return result
 
-    def network(self, *args: str, timeout: float) -> Result:
+    @contextmanager
+    def dialogue(self, *args: str) -> Iterator["subprocess.Popen[bytes]"]:
+        """A command that only reads, and answers one request after another."""
+        child = self._start(args, None)
+        with suppress(BrokenPipeError), child.proc as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def network(
+        self, *args: str, timeout: float, env: Mapping[str, str] | None = None, input: str = ""
+    ) -> Result:
         """Run a command that talks to a remote. It is ended after `timeout` silent seconds.
 
         It gets a session of its own: ssh then has no terminal to prompt on, its helpers can be
-        ended with it, and killing us cannot leave a lock file in a remote on the same disk.
+        ended with it, and killing us does not make it leave a lock file.
         """
-        child = self._start(args, None, start_new_session=True)
-        process, heard = child.proc, 0
+        # So that git also gives up by itself, if we are killed while it waits.
+        stalled = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": f"{timeout + 5:.0f}"}
+        child = self._start(args, {**stalled, **(env or {})}, start_new_session=True)
+        process, heard, data = child.proc, 0, input.encode("utf-8", "surrogateescape")
         try:
             while True:
                 try:
-                    out, err = process.communicate(timeout=timeout)
-                    return Result(process.returncode, out, err.decode("utf-8", "replace"))
+                    out, err = process.communicate(data, timeout=timeout)
+                    break
                 except subprocess.TimeoutExpired as silence:
-                    if len(silence.stderr or b"") == heard:
-                        return Result(124, b"", f"no answer within {timeout:g} seconds")
-                    heard = len(silence.stderr or b"")
+                    out, err, data = silence.stdout or b"", silence.stderr or b"", b""
+                if process.poll() is not None:
+                    break  # A helper that lives on, such as a shared ssh connection, has its pipes.
+                if len(err) == heard:
+                    return Result(TIMED_OUT, b"", f"no answer within {timeout:g} seconds")
+                heard = len(err)
         finally:
             if process.poll() is None:
                 _end(process)
+        return Result(process.returncode, out, err.decode("utf-8", "replace"))
 
     def _start(self, args: tuple[str, ...], env: Mapping[str, str] | None, **popen: Any) -> Any:
         return self._git.execute(
@@ -174,7 +211,7 @@ class Repo:
     @property
     def private(self) -> Path:
         """Our own locks, journals and scratch files."""
-        return self.git_dir / "misaka"
+        return self.git_dir / _PRIVATE
 
     def note_sync(self) -> None:
         with suppress(OSError):
@@ -195,11 +232,6 @@ class Repo:
     def settings(self) -> dict[str, str]:
         entries = self.run("config", "--list", "-z").split("\0")
         return dict(entry.partition("\n")[::2] for entry in entries)
-
-    def configure(self, key: str, value: str) -> None:
-        if self.settings.get(key) != value:
-            self.run("config", key, value)
-            self.settings[key] = value
 
     def resolve(self, name: str) -> str:
         """The object id that `name` stands for, or an empty string."""

@@ -31,7 +31,7 @@ def undelivered(repo: Repo, head: str, published: Sequence[str]) -> list[str]:
 def changes(repo: Repo, head: str, published: Sequence[str]) -> list[Change]:
     """Every file version in those commits, also one that a later commit replaced."""
     raw = ("--format=", "--raw", "-z", "-c", "--root", "--no-renames", "--no-abbrev")
-    return objects.parse_raw(_log(repo, head, published, *raw).strip("\0\n").replace("\0\0", "\0"))
+    return objects.parse_raw(_log(repo, head, published, *raw).lstrip("\0\n").replace("\0\0", "\0"))
 
 
 def other_work(found: Sequence[Change]) -> str:
@@ -49,17 +49,18 @@ def leak(repo: Repo, found: Sequence[Change], messages: Sequence[str], tip: str)
     """The first secret in commits that were made by hand, and so passed no gate."""
     if any(map(find_secrets, messages)):
         return Held("a commit message", 0, "holds a secret")
+    # Our own index only repeats what the lessons say, and those may be another node's.
+    all_ours = all("\nNode: " in message for message in messages)
     paths = {
-        change.new.blob: change.path
-        for change in found
-        if change.new and change.new.is_file and not change.path.startswith(layout.DOMAIN_INDEXES)
+        new.blob: path
+        for path, _, new in found
+        if new and new.is_file and not (all_ours and layout.is_generated(path))
     }
     for blob, data in objects.read_blobs(repo, list(paths), limits.LESSON_BYTES):
         path = paths.pop(blob)
         if b"\0\0\0" not in data and objection(path, data):
-            published = repo.attempt("cat-file", "blob", f"{tip}:{path}").data if tip else b""
+            published = objects.read_file_at(repo, tip, path, limits.LESSON_BYTES) if tip else b""
             if held := objection(path, data, published):
                 return held
-    return next(
-        (Held(path, 0, "is over 1 MB. Shorten or remove it") for path in paths.values()), None
-    )
+    large = (path for path in paths.values() if not layout.is_generated(path))
+    return next((Held(path, 0, "is over 1 MB. Shorten or remove it") for path in large), None)

@@ -1,5 +1,6 @@
 """Fetch from and push to the swarm's remote, and tell its failures apart."""
 
+import os
 import re
 import shutil
 from collections.abc import Callable, Sequence
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from misakanet.errors import MisakaError
 from misakanet.model.slug import slugify
 from misakanet.storage.branches import remote_name
-from misakanet.storage.locks import git_may_lock
+from misakanet.storage.leftovers import Locks, configure, run_locking
 from misakanet.storage.repo import Repo, Result, without_credentials
 
 INBOXES = "misaka/inbox/"
@@ -25,6 +26,8 @@ _DECLINED = re.compile(r"hook declined|declined due to|protected branch", re.IGN
 _PASSING = re.compile(
     r"not our ref|cannot lock ref|did not send all|bad object|unable to update local"
 )
+_UNSTORABLE = re.compile(r"cannot lock ref|unable to update local|name too long")
+_INBOX = re.compile(rf"{INBOXES}[^/]+-([0-9a-f]{{12}})")
 _NO_ACCESS = re.compile(
     r"Authentication|could not read (?:Username|Password)|Permission|denied|not allowed to push"
     r"|not authorized|error: 40[13]|unable to create temporary object",
@@ -34,6 +37,10 @@ _NO_ACCESS = re.compile(
 
 class RemoteFault(MisakaError):
     """The remote could not be reached, or refused us."""
+
+    def __init__(self, message: str, refused: bool = False) -> None:
+        super().__init__(message)
+        self.refused = refused
 
 
 class Published(NamedTuple):
@@ -45,6 +52,21 @@ class Published(NamedTuple):
     @property
     def heads(self) -> list[str]:
         return list(filter(None, (self.tip, *self.inboxes.values())))
+
+
+def inbox_base(name: str) -> str:
+    """The tip that an inbox was made beside. Empty for a name that no node would give one."""
+    found = _INBOX.fullmatch(name)
+    return found[1] if found and len(name.encode("utf-8", "replace")) < 240 else ""
+
+
+def served_locks(repo: Repo, remote: str, *patterns: str) -> Locks:
+    """A remote on this machine's disks is served by a child of ours, which may die with us."""
+    url = repo.settings.get(f"remote.{remote}.url", "").removeprefix("file://")
+    folder = repo.root / url
+    return {
+        each: patterns for each in (folder, folder / ".git") if url and os.path.isdir(each / "refs")
+    }
 
 
 class Remote:
@@ -62,7 +84,9 @@ class Remote:
         """Without the network."""
         patterns = (self._tracking + self.branch, self._tracking + INBOXES)
         rows = self.repo.run("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
-        refs = dict(row.removeprefix(self._tracking).split() for row in rows.splitlines())
+        # Only these two separate: a ref's name may hold any other space or line break.
+        named = (row.removeprefix(self._tracking) for row in rows.split("\n") if row)
+        refs = dict(row.split(" ") for row in named)
         inboxes = {name: tip for name, tip in refs.items() if name.startswith(INBOXES)}
         return Published(refs.get(self.branch, ""), inboxes)
 
@@ -72,14 +96,13 @@ class Remote:
             self.branch = default
             published = self._fetch()
         if f"branch.{self._local}.merge" not in self.repo.settings or self.branch != self._local:
-            with git_may_lock(self.repo, "sync", ["config.lock"]):
-                self.repo.configure(f"branch.{self._local}.remote", self.name)
-                self.repo.configure(f"branch.{self._local}.merge", f"refs/heads/{self.branch}")
+            configure(self.repo, "sync", f"branch.{self._local}.remote", self.name)
+            configure(self.repo, "sync", f"branch.{self._local}.merge", f"refs/heads/{self.branch}")
         return published
 
     def _fetch(self) -> Published:
         # As patterns, so that a branch that does not exist yet is no error.
-        specs = [f"+refs/heads/{each}*:{self._tracking}{each}*" for each in (self.branch, INBOXES)]
+        names = [f"{self.branch}*", f"{INBOXES}*"]
         options = (
             "--progress",
             "--prune",
@@ -88,12 +111,21 @@ class Remote:
             "--no-write-fetch-head",
         )
         for _ in range(5):
-            result = self._talk("fetch", *options, self.name, *specs)
+            specs = (f"+refs/heads/{name}:{self._tracking}{name}" for name in names)
+            result = self._talk("fetch", *options, "--refmap=", self.name, *specs)
             if not result.code:
                 return self.known()
-            if not _PASSING.search(result.err):  # Such as an inbox deleted during the fetch.
+            if _UNSTORABLE.search(result.err):
+                names = self._plain_branches() or names
+            elif not _PASSING.search(result.err):  # Such as an inbox deleted during the fetch.
                 break
         raise self._fault(result)
+
+    def _plain_branches(self) -> list[str]:
+        """The main branch and the inboxes, without one whose name no clone can store."""
+        listed = self.repo.network("ls-remote", "--heads", self.name, timeout=self.timeout).out
+        names = re.findall(r"\trefs/heads/(.*)", listed)
+        return [name for name in names if name == self.branch or inbox_base(name)]
 
     def default_branch(self) -> str:
         """The branch that a plain `git clone` would check out. Empty if the remote won't say."""
@@ -153,13 +185,17 @@ class Remote:
         return self._talk("push", *options, self.name, *args)
 
     def _talk(self, *args: str) -> Result:
-        locks = [f"{self._tracking}**/*.lock", "packed-refs.lock", "packed-refs.new"]
-        with git_may_lock(self.repo, "sync", locks, self.timeout):
-            return self.repo.network(*args, timeout=self.timeout)
+        shared = ("packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock")
+        locks = {self.repo.common_dir: (f"{self._tracking}**/*.lock", *shared)}
+        served = ("refs/heads/**/*.lock", "refs/misaka/*.lock", "HEAD.lock", *shared)
+        there = served_locks(self.repo, self.name, *served) if args[0] == "push" else {}
+        return run_locking(self.repo, "sync", {**locks, **there}, *args, timeout=self.timeout)
 
     def _fault(self, result: Result) -> RemoteFault:
         refused = re.search(r"\[remote rejected\] \((.*)\)", result.out)
         said = result._replace(err=f"{result.err}\n{refused[1] if refused else ''}").reason
+        if result.disk_is_full and not refused:
+            return RemoteFault(f"the disk is full: {said}. Free some space")
         if _NO_ACCESS.search(said) and not _DECLINED.search(said):
             return RemoteFault(
                 f"{self.name} denied access: {said}. "
@@ -168,6 +204,7 @@ class Remote:
         if refused:
             return RemoteFault(
                 f"{self.name} refused the push: {said}. "
-                "If it objects to a file, correct that and run `misaka sync --squash`"
+                "If it objects to a file, correct that and run `misaka sync --squash`",
+                refused=True,
             )
         return RemoteFault(f"{self.name} is unreachable: {said}")

@@ -8,18 +8,22 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from misakanet.errors import MisakaError
-from misakanet.model import layout
+from misakanet.model import layout, limits
+from misakanet.model.text import decode, one_line
 from misakanet.storage.branches import knowledge_branch, movable_branch
 from misakanet.storage.checkout import LocalChanges, advance, finish_interrupted
 from misakanet.storage.gate import Held
+from misakanet.storage.leftovers import run_locking
 from misakanet.storage.listing import with_index
 from misakanet.storage.locks import clone_lock
-from misakanet.storage.objects import Change
+from misakanet.storage.objects import Change, read_file_at
+from misakanet.storage.pending import finish_saving
 from misakanet.storage.repo import Blocked, Repo
+from misakanet.storage.shield import pin_attributes
 from misakanet.storage.swarm_file import parse_swarm, require_writable
 from misakanet.sync import outgoing
 from misakanet.sync.merge import MERGE_SUBJECT, merge
-from misakanet.sync.remote import Fence, Published, Remote, RemoteFault
+from misakanet.sync.remote import Fence, Published, Remote, RemoteFault, inbox_base
 from misakanet.sync.rewrite import RemoteMemory, Rewritten, replay, squashed
 
 RACES_BEFORE_INBOX = 2
@@ -45,7 +49,10 @@ class Exchange:
 def writing(repo: Repo) -> Iterator[None]:
     """Hold the clone for a commit or a checkout, first finishing what a killed process began."""
     with clone_lock(repo, "write", WRITE_PATIENCE):
-        with suppress(Blocked):  # Such as by another program's lock. The next run tries again.
+        pin_attributes(repo)
+        finish_saving(repo)
+        # Such as another program's lock, or a full disk. The next run tries again.
+        with suppress(MisakaError, OSError):
             finish_interrupted(repo)
         yield
 
@@ -117,24 +124,25 @@ class Replicator:
             branch = movable_branch(self.repo)
             if branch.tip != old:
                 raise Blocked("another process committed meanwhile. Run the command again")
-            self.repo.run("update-ref", backup, old)
+            locks = {self.repo.common_dir: [f"{backup}.lock"]}
+            self.repo.checked(run_locking(self.repo, "write", locks, "update-ref", backup, old))
             self.result.changes += advance(self.repo, branch, new)
         self.result.notes.append(f"The earlier local history is kept as {backup}.")
 
     def _race(self, published: Published, send: bool, tidy: bool) -> None:
-        deadline = time.monotonic() + self.timeout
+        deadline, alone = time.monotonic() + self.timeout, False
         for attempt in count(1):
             head = self._head()
             folded, waiting = self._sort_inboxes(published)
             work = outgoing.undelivered(
                 self.repo, head, [published.tip, *waiting] if published.tip else []
             )
-            obstacle = self._obstacle(head, work, published) if work else ""
+            obstacle = self._obstacle(head, work, published.tip, waiting) if work else ""
             if work and not send:
                 obstacle = obstacle or "it has not been sent yet"
             self.result.undelivered = obstacle
             # A node in a hurry to deliver leaves the folding to others after its first try.
-            folding = waiting if tidy or attempt == 1 or not work else []
+            folding = waiting if not alone and (tidy or attempt == 1 or not work) else []
             target = self._target(published.tip, folding, head, bool(work))
             if obstacle or not send or target == published.tip:
                 break
@@ -146,6 +154,9 @@ class Replicator:
                     folded += [name for name, tip in published.inboxes.items() if tip in folding]
                     break
             except RemoteFault as fault:
+                if work and folding and fault.refused and not alone:
+                    alone = True  # What the server objects to may be in another node's inbox.
+                    continue
                 self.result.undelivered = str(fault) if work else ""
                 folded = []
                 break
@@ -178,31 +189,31 @@ class Replicator:
         for name, tip in published.inboxes.items():
             if name in folded:
                 continue
-            if not self.repo.is_ancestor(name.rpartition("-")[2] or "none", published.tip):
-                self.result.notes.append(
-                    f"Ignored the branch {name}: it predates a history rewrite."
-                )
+            if not inbox_base(name):
+                fault = "no node names an inbox so"
+            elif not self.repo.is_ancestor(inbox_base(name), published.tip):
+                fault = "it predates a history rewrite"
             elif outgoing.other_work(outgoing.changes(self.repo, tip, [published.tip])):
-                self.result.notes.append(
-                    f"Ignored the branch {name}: it holds more than knowledge."
-                )
+                fault = "it holds more than knowledge"
             else:
                 waiting.append(tip)
+                continue
+            self.result.notes.append(f"Ignored the branch {one_line(name, 120)}: {fault}.")
         return folded, waiting
 
-    def _obstacle(self, head: str, messages: list[str], published: Published) -> str:
+    def _obstacle(self, head: str, messages: list[str], tip: str, inboxes: list[str]) -> str:
         if self.branch.obstacle:
             return self.branch.obstacle
-        if published.tip:
-            theirs = self.repo.attempt("cat-file", "blob", f"{published.tip}:{layout.SWARM_FILE}")
+        if tip:
+            theirs = read_file_at(self.repo, tip, layout.SWARM_FILE, limits.CONFIG_BYTES)
             try:
-                require_writable(parse_swarm(theirs.data[:65536].decode("utf-8-sig", "replace")))
+                require_writable(parse_swarm(decode(theirs)))
             except MisakaError as newer:
                 return str(newer).rstrip(".")
-        found = outgoing.changes(self.repo, head, [published.tip] if published.tip else [])
+        found = outgoing.changes(self.repo, head, [tip, *inboxes] if tip else [])
         if reason := outgoing.other_work(found):
             return reason
-        if held := outgoing.leak(self.repo, found, messages, published.tip):
+        if held := outgoing.leak(self.repo, found, messages, tip):
             self.result.held = [held]
             return f"in an unpushed commit, {held}, then run `misaka sync --squash`"
         return ""

@@ -1,0 +1,56 @@
+"""Keep what another node has pushed from getting between this clone and its own lessons."""
+
+import os
+import stat
+from contextlib import suppress
+
+from misakanet.model import layout
+from misakanet.storage import objects
+from misakanet.storage.branches import movable_branch
+from misakanet.storage.checkout import advance
+from misakanet.storage.files import write_atomic
+from misakanet.storage.repo import Repo
+
+_HEADING = b"# misaka: lessons and events are stored as they are, whatever .gitattributes says.\n"
+_PATTERNS = (
+    *(f"/{top}/**/*.[mM][dD]" for top in (layout.LESSONS, layout.REFERENCE)),
+    f"/{layout.EVENTS}/**",
+    *(f"/{path}" for path in layout.FILES),
+    ".gitattributes",
+)
+
+
+def pin_attributes(repo: Repo) -> None:
+    """A shared .gitattributes could have git convert our files, or refuse to store them."""
+    file, present = repo.common_dir / "info" / "attributes", b""
+    with suppress(FileNotFoundError):
+        present = file.read_bytes()
+    if _HEADING in present:
+        return
+    # Another filter than LFS was set up on this machine on purpose, perhaps to encrypt.
+    filters = {key.split(".")[1] for key in repo.settings if key.startswith("filter.")}
+    unset = "!working-tree-encoding !ident" + ("" if filters - {"lfs"} else " !filter")
+    rules = "".join(f"{pattern} {unset}\n" for pattern in _PATTERNS)
+    write_atomic(
+        file, _HEADING + rules.encode() + present
+    )  # The user's own lines come last, and win.
+
+
+def clear_the_way(repo: Repo, node: str) -> None:
+    """Commit the removal of a file or link that was pushed in place of one of our folders.
+
+    Needs the `write` lock. One that no commit holds is somebody's own, and stays.
+    """
+    if names := [top for top in layout.FOLDERS if _is_not_folder(repo, top)]:
+        branch = movable_branch(repo)
+        tracked = objects.list_tree(repo, branch.tip, *names) if branch.tip else {}
+        if names := [name for name in names if name in tracked]:
+            tree = objects.edit_tree(repo, branch.tip, dict.fromkeys(names))
+            message = f"Remove what was in the way of {', '.join(names)}/"
+            advance(repo, branch, repo.commit_tree(tree, [branch.tip], message, node))
+
+
+def _is_not_folder(repo: Repo, name: str) -> bool:
+    with suppress(FileNotFoundError):
+        return not stat.S_ISDIR(os.lstat(repo.root / name).st_mode)
+    return False
