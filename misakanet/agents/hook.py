@@ -1,10 +1,11 @@
 """Answer one event from an agent host. It runs after every command, so it imports little."""
 
+import gc
 import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from misakanet.agents.failures.commands import looks_failed, parse_command
 from misakanet.agents.failures.host_events import HostEvent, parse_event, render_reply
@@ -17,25 +18,23 @@ DEADLINE_SECONDS = 8.0
 """Less than the timeout that `install` gives the host, which would show the user an error."""
 
 
-def serve_hook(arguments: Sequence[str], open_node: Callable[[], "Node"]) -> None:
-    """Read an event on stdin and answer on stdout. No fault here may disturb the agent."""
-    deadline = threading.Timer(DEADLINE_SECONDS, os._exit, (0,))
-    deadline.daemon = True
-    deadline.start()
+def serve_hook(arguments: Sequence[str], open_node: Callable[[], "Node"]) -> NoReturn:
+    """Read an event on stdin, answer on stdout and exit with 0, whatever goes wrong."""
+    gc.disable()
     try:
+        threading.Timer(DEADLINE_SECONDS, os._exit, (0,)).start()
         host = arguments[0]
         event = parse_event(host, _read_stdin())
         if event and (text := respond(event, open_node, " ".join(arguments))):
             os.write(1, (render_reply(host, event, text) + "\n").encode())
-    except KeyboardInterrupt:
-        pass
     except BaseException:  # A panic in a Rust library is not an Exception.
         if os.environ.get("MISAKA_DEBUG"):
             import traceback
 
             traceback.print_exc()
     finally:
-        deadline.cancel()
+        # Every write is committed by now, and the interpreter's clean-up would cost a tenth more.
+        os._exit(0)
 
 
 def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) -> str:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from misakanet.agents.install import Change
 
 _NEXT_STEPS = {
-    "claude": "Start a new Claude Code session.",
+    "claude": "Start a new Claude Code session, and approve the misaka server if it asks.",
     "codex": "Start Codex and trust the new hooks under /hooks, or it will not run them.",
     "cursor": "Restart Cursor, and enable the misaka server if it asks.",
 }

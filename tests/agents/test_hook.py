@@ -21,9 +21,7 @@ from tests.agents.support import (
     really_run,
     success,
 )
-from tests.support import MISAKA, git, misaka, misaka_json, wait_for
-
-TOKEN = "ghp_" + "k3J9aQ7zX1mB5vN8cR2tY6uW4eL0pD9sF3gH"
+from tests.support import MISAKA, TOKEN, git, misaka, misaka_json, wait_for
 
 
 @pytest.fixture
@@ -70,6 +68,7 @@ def test_a_lesson_is_pointed_to_once_a_session_and_again_after_compaction(node, 
     assert lesson.id in hook(node, failure())
     assert hook(node, failure()) == ""
     assert lesson.id in hook(node, failure(session_id="s2"))
+    assert lesson.id in hook(node, failure(agent_id="subagent"))
     hook(node, {"hook_event_name": "SessionStart", "session_id": "s1", "source": "compact"})
     assert lesson.id in wait_for(lambda: hook(node, failure()))
 
@@ -161,6 +160,13 @@ def test_a_real_struggle_ends_in_one_redacted_draft_and_a_slip_in_none(node, hom
     assert node.lessons() == []
 
 
+def test_a_test_that_fails_until_the_code_is_right_is_no_struggle(node):
+    for _ in range(3):
+        hook(node, failure("pytest", "FAILED test_a.py::test_sum - AssertionError: assert 3 == 4"))
+    assert hook(node, success("pytest")) == ""
+    assert misaka_json("gaps", "--all", node=node) == []
+
+
 def test_gaps_lists_a_recurring_error_until_it_has_a_lesson(node):
     assert misaka_json("gaps", node=node) == []
     for number in (1, 22):
@@ -202,6 +208,7 @@ def test_session_start_mentions_the_inbox_in_one_line_and_publishes_nothing(swar
     [
         (["hook"], b"{}"),
         (["hook", "emacs", "--nope"], b"{}"),
+        (["--nope", "hook", "claude"], b"{}"),
         (["hook", "claude"], b""),
         (["hook", "claude"], b"\xff\x00garbage"),
         (["hook", "claude"], b"[" * 1_000_000),
@@ -209,7 +216,7 @@ def test_session_start_mentions_the_inbox_in_one_line_and_publishes_nothing(swar
         (["hook", "claude"], json.dumps(failure()).encode()),
         (["--repo", "nowhere", "hook", "claude"], json.dumps(failure()).encode()),
     ],
-    ids=["no-host", "flags", "empty", "bytes", "deep", "huge", "no-repo", "bad-repo"],
+    ids=["no-host", "flags", "global", "empty", "bytes", "deep", "huge", "no-repo", "bad-repo"],
 )
 def test_the_hook_fails_open(arguments, stdin):
     done = subprocess.run([*MISAKA, *arguments], input=stdin, capture_output=True)

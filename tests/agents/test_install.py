@@ -195,6 +195,14 @@ def test_a_rule_block_stays_while_another_host_uses_it(tmp_path):
     assert not (tmp_path / "AGENTS.md").exists()
 
 
+def test_a_new_claude_md_does_not_hide_the_projects_agents_md(tmp_path, home):
+    install("claude", tmp_path)
+    assert "\n@AGENTS.md\n" in (tmp_path / "CLAUDE.md").read_text()
+    write(home, {"theirs/CLAUDE.md": "Mine.\n"})
+    install("claude", home / "theirs")
+    assert "@AGENTS.md" not in (home / "theirs/CLAUDE.md").read_text()
+
+
 def test_a_linked_private_file_stays_linked_and_private(home):
     write(home, {"dotfiles/claude.json": "{}"})
     (home / "dotfiles/claude.json").chmod(0o600)

@@ -12,9 +12,7 @@ from mcp import Client, StdioServerParameters
 from misakanet.agents.mcp_server import build_server
 from misakanet.agents.tools.reading import PAGE_CHARS
 from tests.agents.support import BODY, ERROR, TITLE
-from tests.support import MISAKA, misaka, wait_for
-
-TOKEN = "ghp_" + "k3J9aQ7zX1mB5vN8cR2tY6uW4eL0pD9sF3gH"
+from tests.support import MISAKA, TOKEN, misaka, wait_for
 
 
 @contextmanager

@@ -56,8 +56,12 @@ def assert_the_model_saw_the_loop(requests, lesson):
     assert "busy_timeout" in shown
 
 
-def test_claude_code(swarm, home, lesson):
-    misaka("install", "claude")
+@pytest.mark.parametrize("scope", [[], ["--project"]], ids=["user", "project"])
+def test_claude_code(swarm, home, lesson, scope):
+    (home.parent / "project/AGENTS.md").write_text("Name every branch after a bird.\n")
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text('{"enabledMcpjsonServers": ["misaka"]}')
+    misaka("install", "claude", *scope, cwd=home.parent / "project")
     steps = [
         {"name": "Bash", "input": {"command": FAILS}},
         {"name": "Bash", "input": {"command": f"{FAILS} --alone"}},
@@ -71,7 +75,9 @@ def test_claude_code(swarm, home, lesson):
             ANTHROPIC_BASE_URL=url,
             ANTHROPIC_API_KEY="stand-in",
             CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
+            MISAKA_HOME=os.environ["MISAKA_HOME"],
         )
+    assert "after a bird" in json.dumps(requests[0])
     assert_the_model_saw_the_loop(requests, lesson)
     assert any(path.startswith("events/b/") for path in swarm.remote_files())
 
@@ -88,6 +94,9 @@ def test_codex(swarm, home, lesson):
         (home / ".codex").mkdir()
         (home / ".codex/config.toml").write_text(CODEX_CONFIG.format(url=url))
         misaka("install", "codex")
+        with (home / ".codex/config.toml").open("a") as config:
+            # Codex waits only for a required server, and this model takes no time to think.
+            config.write("required = true\n")
         # There is no person here to trust the hooks that this test has just installed.
         flags = ["--skip-git-repo-check", "--dangerously-bypass-hook-trust"]
         run_host(home, ["codex", "exec", *flags, "--sandbox", "workspace-write", "Run the app."])

@@ -1,7 +1,7 @@
 """Read a shell command well enough to know it again, and to tell whether it failed."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from misakanet.model.text import digest
 
@@ -34,8 +34,7 @@ _FAILURE_LINES = (
 )
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     steps: tuple[tuple[str, ...], ...]
     """Each program that does real work, with its operands. Flags and filters are left out."""
     hides_status: bool

@@ -36,7 +36,8 @@ def _ask_for_vote(session: Session, ended: list[Struggle]) -> str:
     return "\n".join(
         [
             "misaka: the command works now. If you followed a lesson below, tell your peers: "
-            "`misaka confirm ID` if it helped, or `misaka flag ID --reason stale|incorrect`.",
+            "`misaka confirm ID` if it helped, or `misaka flag ID --reason stale|incorrect`. "
+            "The MCP tools of those names do the same.",
             *(f"- {shown[lesson]}" for lesson in unasked),
         ]
     )

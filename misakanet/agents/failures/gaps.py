@@ -6,7 +6,7 @@ import time
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from misakanet.agents.failures.memory import memory_file, transaction
 from misakanet.model.lesson import format_time
@@ -26,10 +26,10 @@ _VARYING = re.compile(
     r"(?P<code>\b(?:[A-Z]{1,3}\d{3,5}|(?i:errno|error:?|status|code|http) \d{1,3})\b)"
     r"|[^\s'\"(]*[/\\][^\s'\")]*|\b(?:0x)?[0-9a-f-]{7,}\b|\d+"
 )
+_FAILED_CHECK = re.compile(r"AssertionError|\bassert |assertion.{0,30}failed|\bexpect\(|--- FAIL")
 
 
-@dataclass(frozen=True)
-class Symptom:
+class Symptom(NamedTuple):
     """An error's telling lines, best first, without secrets or the user's home folder."""
 
     lines: tuple[str, ...]
@@ -53,12 +53,13 @@ class Gap:
 
 
 def symptom_of(output: str) -> Symptom | None:
+    """None for no error, and for a test's failed assertion, which is everyday work and no gap."""
     # Redacted before lines are picked and cut, as half a secret is no longer recognised.
     text = redact(printable(output.replace("\r", "\n")))[0]
     if len(home := str(Path.home())) > 1:
         text = re.sub(rf"(?<![\w/]){re.escape(home)}(?![\w-])", "~", text)
     lines = telling_lines(text)[:4]
-    return Symptom(tuple(lines)) if lines else None
+    return Symptom(tuple(lines)) if lines and not _FAILED_CHECK.search(lines[0]) else None
 
 
 def record_gap(database: sqlite3.Connection, symptom: Symptom, program: str) -> None:

@@ -3,8 +3,7 @@
 import json
 import os
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from misakanet.model.text import encodable
 
@@ -15,8 +14,7 @@ _SHELLS = ("", "bash", "shell", "powershell")
 _STATUS_LINE = re.compile(r"\A(?:Error: )?Exit code:? -?\d+\s*")
 
 
-@dataclass(frozen=True)
-class HostEvent:
+class HostEvent(NamedTuple):
     name: str
     """The host's own name for the event."""
     session: str
@@ -40,7 +38,8 @@ def parse_event(host: str, raw: bytes) -> HostEvent | None:
         return None
     error = _text(data, "error", "error_message")
     name = _text(data, "hook_event_name") or ("PostToolUseFailure" if error else "")
-    session = _text(data, "conversation_id", "session_id")
+    # A subagent has a context of its own, and has not seen what its parent was shown.
+    session = _text(data, "conversation_id", "session_id") + _text(data, "agent_id")
     if name.lower() == "sessionstart":
         forgets = data.get("source") in ("clear", "compact")
         return HostEvent(name, session, starts_session=True, forgets=forgets)

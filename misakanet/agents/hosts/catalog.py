@@ -56,7 +56,7 @@ def parts_of(host: str, project: Path | None, options: Sequence[str] = ()) -> li
         Server(server, launcher),
         Hooks(hooks, command, _MATCHERS[host], flat=host == "cursor"),
     ]
-    return [*parts, Rules(rules)] if rules else parts
+    return [*parts, Rules(rules, project is not None)] if rules else parts
 
 
 def project_root(folder: Path) -> Path:

@@ -24,21 +24,29 @@ Use the `misaka` MCP tools, or the shell commands of the same names.
   cause and the fix. Leave out secrets.
 {END}"""
 
+# Claude Code reads a project's AGENTS.md only while there is no CLAUDE.md. One that we create
+# imports it, or the project's own rules would silently stop applying.
+_IMPORT = "\n@AGENTS.md\n"
+_IMPORTING_BLOCK = BLOCK.replace(END, _IMPORT + END)
 _MARKER = re.compile(rf"^[ \t]*({START}|{END})[ \t]*(?=\r?$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Rules:
     path: Path
+    in_project: bool = True
     label: ClassVar[str] = "rule block"
 
     def add(self, text: str) -> str:
         span = _span(text)
         if span is None:
-            return paragraphs.append(text, BLOCK)
-        if text[span[0] : span[1]].replace("\r\n", "\n") == BLOCK:
+            first = self.in_project and self.path.name == "CLAUDE.md" and not text
+            return paragraphs.append(text, _IMPORTING_BLOCK if first else BLOCK)
+        present = text[span[0] : span[1]].replace("\r\n", "\n")
+        block = _IMPORTING_BLOCK if _IMPORT in present else BLOCK
+        if present == block:
             return text
-        return text[: span[0]] + BLOCK.replace("\n", paragraphs.newline_of(text)) + text[span[1] :]
+        return text[: span[0]] + block.replace("\n", paragraphs.newline_of(text)) + text[span[1] :]
 
     def remove(self, text: str) -> str:
         span = _span(text)
