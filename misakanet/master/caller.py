@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeVar
 from misakanet.errors import InvalidInput
 from misakanet.hub.hermes import HermesHub
 from misakanet.master.audit import AuditLog
+from misakanet.master.contributor import Contributor
 from misakanet.master.token_manager import Grant
 from misakanet.node import Node, Recorded
 from misakanet.node.results import Submitted
@@ -28,12 +29,16 @@ class Caller:
     @property
     def node(self) -> Node:
         """The hub's clone, under the caller's name."""
-        return self.hub.node.as_node(self.grant.name)
+        return self._node_named(self.grant.name)
+
+    def _node_named(self, name: str) -> Node:
+        node = self.hub.node.as_node(name)
+        return node if self.grant.is_master else Contributor.of(node)
 
     def contribute(self, action: str, work: Callable[[Node], T], agent: str | None = None) -> T:
         """Do `work` under the caller's name. A master may give another as `agent`."""
         name = self.grant.acting_as(agent)
-        result = self.write(lambda: work(self.hub.node.as_node(name)))
+        result = self.write(lambda: work(self._node_named(name)))
         self.audit.record(action, self.grant.actor, agent=name, **_subject(result))
         return result
 

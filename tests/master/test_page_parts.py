@@ -59,6 +59,11 @@ def test_a_very_long_lesson_is_shown_whole_as_plain_text():
     assert [tag for tag, _ in Tags(html).found] == ["pre"] and "&lt;b&gt;end" in html
 
 
+def test_repeated_references_cannot_swell_a_page():
+    text = f"[a]: https://a.example/{'x' * 20_000}\n\n" + "[a] " * 2000
+    assert len(render_markdown(text)) < 2 * len(text)
+
+
 def rows_of(diff):
     return [row for block in diff.blocks for row in block.rows]
 

@@ -2,7 +2,7 @@
 
 import httpx
 
-from tests.master.running import SECRET, TITLE, disagree, label_of
+from tests.master.running import SECRET, TITLE, disagree
 
 
 def test_every_page_needs_a_live_session(swarm, hub):
@@ -73,9 +73,9 @@ def test_a_stale_page_cannot_settle_a_version_that_it_did_not_show(swarm, hub):
     hub.sign_in()
     form = hub.form(page) | {"winner": "v1"}
     hub.post("/lessons", hub.token("build-3"), title=TITLE, body="Retry the request instead.")
-    assert "has changed" in hub.http.post(f"{page}/resolve", data=form).text
-    (case,) = hub.node.cases()
-    assert "Retry the" in hub.http.get(page, params={"against": label_of(case, "build-3")}).text
+    reloaded = hub.http.post(f"{page}/resolve", data=form, follow_redirects=True).text
+    assert "nothing was saved" in reloaded
+    assert all(text in reloaded for text in ("Retry the", "<mark>off", "<mark>on", "Keep v3"))
 
 
 def test_the_page_tells_a_queued_verdict_and_a_late_one_from_a_shared_one(swarm, hub):
@@ -111,3 +111,15 @@ def test_empty_pages_and_bad_addresses_are_explained(hub):
         response = hub.http.get(path, follow_redirects=True)
         assert (response.status_code, words in response.text) == (status, True), path
         assert "default-src 'none'" in response.headers["content-security-policy"]
+
+
+def test_the_judge_sees_why_a_case_was_raised_and_a_lessons_earlier_text(hub):
+    token = hub.token("build-1")
+    one = hub.post("/lessons", token, title="Disk is full", body="Prune old images.")["id"]
+    two = hub.post("/lessons", token, title="No space left", body="Grow the volume.")["id"]
+    hub.service.submit(lambda: hub.node.edit(one, "Prune old volumes.")).result()
+    case = hub.post("/dispute", token, id=one, other=two, note="Pruning <lost> data")["id"]
+    hub.sign_in()
+    assert "Pruning &lt;lost&gt; data" in hub.http.get(f"/ui/cases/{case}").text
+    earlier = hub.http.get(f"/ui/show/{one}", params={"at": hub.node.history(one)[-1].commit})
+    assert "Prune old images." in earlier.text

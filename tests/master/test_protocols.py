@@ -12,7 +12,7 @@ from a2a.helpers import get_data_parts, new_data_message, new_text_message
 from a2a.types import Role, SendMessageRequest
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.master.running import running
+from tests.master.running import disagree, running
 
 
 def bearer(token):
@@ -85,6 +85,22 @@ def test_mcp_clients_at_once_each_write_under_their_own_name(swarm, hub):
     assert sorted(entry["details"]["agent"] for entry in writes) == list(topics)
     found = asyncio.run(over_mcp(hub, hub.token("a4"), "search", query="clock drifts"))
     assert "Clock drifts" in found.content[0].text
+
+
+def test_an_agent_cannot_end_a_case_by_changing_its_rival(swarm, hub):
+    _, case = disagree(swarm, hub)
+    ids, token = {each.source: each.id for each in case.versions}, hub.token("build-1")
+    own, rival = ids["build-1"], ids["build-2"]
+    for tool, arguments in (
+        ("edit", {"id": rival, "superseded_by": own}),
+        ("edit", {"id": rival, "body": "I was wrong."}),
+        ("add", {"title": "Better", "body": "Newer.", "supersedes": rival}),
+    ):
+        result = asyncio.run(over_mcp(hub, token, tool, **arguments))
+        assert result.is_error and "waits for a verdict" in result.content[0].text
+    assert hub.node.case(case.id).pending
+    conceded = asyncio.run(over_mcp(hub, token, "edit", id=own, superseded_by=rival))
+    assert not conceded.is_error and hub.node.cases() == []
 
 
 def test_mcp_on_a_standby_hub_explains_why_it_cannot_write(swarm, hub):

@@ -12,7 +12,7 @@ from misakanet.model.text import printable
 MAX_LINES = 1000
 CONTEXT_LINES = 3
 # Matching is quadratic or worse, so a page matches only so many pairs of words.
-_WORD_PAIRS = 1_000_000
+_WORD_PAIRS = 400_000
 _MAX_WORDS = 400
 _ALIKE = 0.4
 # Chinese and Japanese have no spaces, so each of their characters is a word.

@@ -18,9 +18,9 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethro
 
 def render_markdown(text: str) -> Markup:
     text = printable(text)
-    if len(text) > RENDERED_CHARS:
+    tokens = _PARSER.parse(text) if len(text) <= RENDERED_CHARS else []
+    if not tokens or _address_chars(tokens) > RENDERED_CHARS * 10:
         return Markup('<pre class="plain">{}</pre>').format(text)
-    tokens = _PARSER.parse(text)
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(6, max(2, int(token.tag[1])))}"  # The page has the one h1.
@@ -31,6 +31,12 @@ def render_markdown(text: str) -> Markup:
         if token.children:
             token.children = list(_inline(token.children))
     return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+
+
+def _address_chars(tokens: Sequence[Token]) -> int:
+    """One long reference, used many times, would make a page of hundreds of megabytes."""
+    inline = (child for token in tokens for child in token.children or ())
+    return sum(len(str(value)) for child in inline for value in child.attrs.values())
 
 
 def _inline(tokens: Sequence[Token]) -> Iterator[Token]:

@@ -7,10 +7,10 @@ from typing import Annotated, Generic, NamedTuple, TypeVar
 from fastapi import APIRouter, Query, Request
 from starlette.responses import RedirectResponse, Response
 
-from misakanet.errors import CaseClosed
+from misakanet.errors import CaseClosed, InvalidInput
 from misakanet.master.routes.common import TheSite
 from misakanet.master.web.diff import side_by_side
-from misakanet.master.web.picture import draw
+from misakanet.master.web.picture import PHONE, draw
 from misakanet.master.web.rendering import page, url
 from misakanet.master.web.session import Field, Submitter, Visitor
 from misakanet.model import setting
@@ -20,6 +20,7 @@ from misakanet.node import Recorded
 router = APIRouter()
 T = TypeVar("T")
 PER_PAGE = 30
+RIVALS_PER_PAGE = 5
 Number = Annotated[int, Query(alias="page", ge=1)]
 
 
@@ -30,10 +31,10 @@ class Slice(NamedTuple, Generic[T]):
     last: int
 
 
-def _slice(items: Sequence[T], number: int) -> Slice[T]:
-    last = max(1, -(-len(items) // PER_PAGE))
+def _slice(items: Sequence[T], number: int, size: int = PER_PAGE) -> Slice[T]:
+    last = max(1, -(-len(items) // size))
     number = min(number, last)
-    return Slice(items[(number - 1) * PER_PAGE : number * PER_PAGE], len(items), number, last)
+    return Slice(items[(number - 1) * size : number * size], len(items), number, last)
 
 
 @router.get("")
@@ -53,19 +54,26 @@ def cases(request: Request, caller: Visitor, settled: bool = False, number: Numb
 
 @router.get("/cases/{name}")
 def case(
-    request: Request, caller: Visitor, site: TheSite, name: str, against: str = "", saved: str = ""
+    request: Request, caller: Visitor, site: TheSite, name: str, number: Number = 1, saved: str = ""
 ) -> Response:
     comparison = caller.node.compare(name)
-    first, *rivals = comparison.case.versions
-    other = next((each for each in rivals if each.label == against), (rivals or [first])[0])
+    versions, texts = comparison.case.versions, comparison.texts
+    rivals = _slice(versions[1:], number, RIVALS_PER_PAGE)
+    ids = {version.id for version in versions}
+    disputes = [
+        event
+        for event in caller.node.events("dispute")
+        if event["note"] and {each["id"] for each in event["lessons"]} <= ids
+    ]
     waiting = [each for each in caller.node.cases() if each.id != comparison.case.id]
     return page(
         request,
         "case",
         case=comparison.case,
         comparison=comparison,
-        sides={"left": first, "right": other},
-        diff=side_by_side(comparison.texts[first.label], comparison.texts[other.label]),
+        rivals=rivals,
+        diffs=[(v, side_by_side(texts[versions[0].label], texts[v.label])) for v in rivals.items],
+        disputes=disputes,
         saved=saved,
         following=waiting[0] if waiting else None,
         active=site.service.active,
@@ -80,6 +88,10 @@ def resolve(
         return _back_to(caller.resolve(name, winner, unix_lines(notes), seen.split()))
     except CaseClosed:
         return RedirectResponse(url("cases", name, saved="late"), 303)
+    except InvalidInput:
+        if all(version.rev in seen for version in caller.node.case(name).versions):
+            raise
+        return RedirectResponse(url("cases", name, saved="stale"), 303)
 
 
 @router.post("/cases/{name}/reopen")
@@ -130,8 +142,9 @@ def show(request: Request, caller: Visitor, name: str, at: str = "") -> Response
 def graph(request: Request, caller: Visitor, around: str = "") -> Response:
     whole = caller.node.graph()
     focus = whole.get_node(around) if around else None
-    picture = draw(whole.data(), focus["id"] if focus else "")
-    return page(request, "graph", picture=picture, focus=focus, stats=whole.stats())
+    data, centre = whole.data(), focus["id"] if focus else ""
+    picture, small = draw(data, centre), draw(data, centre, PHONE)
+    return page(request, "graph", picture=picture, small=small, focus=focus, stats=whole.stats())
 
 
 @router.get("/health")
@@ -150,7 +163,7 @@ def health(request: Request, caller: Visitor, site: TheSite, saved: str = "") ->
         status=caller.node.status(),
         nodes=_slice(sorted(latest.items(), key=lambda item: item[1], reverse=True), 1),
         written=Counter(each.author for each in lessons),
-        audit=caller.audit.entries(10)[::-1] if caller.grant.is_master else [],
+        audit=caller.audit.entries(6)[::-1] if caller.grant.is_master else [],
         saved=saved,
     )
 

@@ -11,12 +11,20 @@ from misakanet.model.graph import CONTENT_TYPES, Edge, GraphData
 from misakanet.model.text import one_line
 
 MAX_ROWS = 40
-WIDTH = 1000
 BOX_HEIGHT = 26
 _ROW, _TOP, _PADDING = 34, 30, 12
 _LETTER = 6.9
 """The width of an average Latin letter. A Chinese one is twice that."""
-_COLUMNS = {"domain": (0, 150), "content": (270, 410), "agent": (850, 150)}
+
+
+class Layout(NamedTuple):
+    width: int
+    columns: dict[str, tuple[int, int]]
+    """Each column's left edge and width."""
+
+
+WIDE = Layout(1000, {"domain": (0, 150), "content": (270, 410), "agent": (850, 150)})
+PHONE = Layout(360, {"domain": (0, 88), "content": (106, 226)})
 
 
 class Box(NamedTuple):
@@ -38,6 +46,7 @@ class Curve(NamedTuple):
 
 
 class Picture(NamedTuple):
+    layout: Layout
     boxes: list[Box]
     curves: list[Curve]
     height: int
@@ -46,7 +55,7 @@ class Picture(NamedTuple):
     """How many lessons and skills there were to show."""
 
 
-def draw(graph: GraphData, around: str = "") -> Picture:
+def draw(graph: GraphData, around: str = "", layout: Layout = WIDE) -> Picture:
     """The best-connected lessons and skills, or those next to the node `around`."""
     nodes = graph.nodes
     content = {id for id, node in nodes.items() if node["type"] in CONTENT_TYPES}
@@ -68,20 +77,19 @@ def draw(graph: GraphData, around: str = "") -> Picture:
     columns = {"domain": _spread(domains), "content": row_of, "agent": _spread(agents)}
 
     boxes = {}
-    for column, placed in columns.items():
-        x, width = _COLUMNS[column]
-        for id, row in placed.items():
+    for column, (x, width) in layout.columns.items():
+        for id, row in columns[column].items():
             name, path = str(nodes[id]["name"]), str(nodes[id].get("path", ""))
             y = round(_TOP + row * _ROW)
             boxes[id] = Box(id, nodes[id]["type"], name, _fitted(name, width), path, x, y, width)
     curves = [
-        _curve(edge, boxes[edge.source], boxes[edge.target])
+        _curve(edge, boxes[edge.source], boxes[edge.target], layout.width)
         for edge in graph.edges
         if edge.source in boxes and edge.target in boxes and row_of.keys() & edge[:2]
     ]
     height = max((box.y for box in boxes.values()), default=0) + _ROW
     curves.sort(key=lambda curve: curve.is_link)
-    return Picture(list(boxes.values()), curves, height, len(rows), len(wanted))
+    return Picture(layout, list(boxes.values()), curves, height, len(rows), len(wanted))
 
 
 def _spread(neighbours: dict[str, list[float]]) -> dict[str, float]:
@@ -96,11 +104,11 @@ def _spread(neighbours: dict[str, list[float]]) -> dict[str, float]:
     return rows
 
 
-def _curve(edge: Edge, source: Box, target: Box) -> Curve:
+def _curve(edge: Edge, source: Box, target: Box, right_edge: int) -> Curve:
     title = f"{source.name} → {target.name}: {edge.type}"
     if source.x == target.x:
         x, start, end = source.x + source.width, source.y + 9, target.y + 17
-        bend = x + min(110, 26 + abs(end - start) // 5)
+        bend = x + min(110, right_edge - x, 26 + abs(end - start) // 5)
         return Curve(f"M{x} {start}C{bend} {start} {bend} {end} {x + 2} {end}", title, True)
     left, right = sorted((source, target), key=lambda box: box.x)
     x, start, end = left.x + left.width, left.y + BOX_HEIGHT // 2, right.y + BOX_HEIGHT // 2
