@@ -86,7 +86,7 @@ def list_lessons(
 ) -> None:
     """List the lessons and reference documents."""
     lessons = node.lessons(include_all=include_all, domain=domain, tags=tags)
-    for warning in node.skipped():
+    for warning in node.file_warnings():
         note(f"Warning: {warning}")
     if as_json:
         emit_json([each.to_json() for each in lessons])

@@ -73,8 +73,10 @@ class Addition:
         if self.supersedes:
             change.name(lesson)
             retire(change, catalog, self.supersedes, self.node, self.now, "", lesson)
-        if self.disputes and outcome == "added":
-            change.record([neighbours.dispute(change, self.disputes, lesson)])
+        if self.disputes:
+            ours, theirs = catalog.standing(lesson).case, catalog.standing(self.disputes).case
+            if not ours or ours != theirs:
+                change.record([neighbours.dispute(change, self.disputes, lesson)])
         elif outcome == "added" and not lesson.retired:
             change.record(
                 neighbours.dispute(change, other, lesson, suspicion=suspicion)

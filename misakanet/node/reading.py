@@ -16,7 +16,7 @@ from misakanet.storage.catalog import Catalog
 ENGINES = ("index", "plain")
 MAX_RESULTS = 1000
 _ECHOED_CHARS = 10_000
-_SKIPS_NAMED = 3
+_WARNINGS_NAMED = 3
 
 
 class Reading(Workspace):
@@ -51,12 +51,14 @@ class Reading(Workspace):
         with_vectors = self.config.flag("search.semantic") if semantic is None else semantic
 
         def run(catalog: Catalog) -> Results:
-            notes = _skips(catalog)
+            notes: list[str] = []
             ranker = self._engine(catalog, engine, with_vectors, wait, notes)
             hits = find(
                 catalog, ranker, query, top, filters, include_all, hide_drafts, self.clock()
             )
-            return Results(query, hits, tuple(notes))
+            return Results(
+                query, hits, (*_warnings(catalog, {h.lesson.path for h in hits}), *notes)
+            )
 
         return self._read(run, wait=wait)
 
@@ -108,9 +110,9 @@ class Reading(Workspace):
             ]
         )
 
-    def skipped(self) -> list[str]:
-        """A few warnings about files that could not be read."""
-        return self._read(_skips)
+    def file_warnings(self) -> list[str]:
+        """The first few files that were skipped or only partly understood. `doctor` has all."""
+        return self._read(_warnings)
 
     def history(self, name: str) -> list[Revision]:
         """A lesson's commits, votes and verdicts, newest first."""
@@ -130,11 +132,12 @@ def tag_list(tags: Iterable[str] | str) -> tuple[str, ...]:
     return split_tags(tags if isinstance(tags, str) else list(tags))
 
 
-def _skips(catalog: Catalog) -> list[str]:
+def _warnings(catalog: Catalog, shown: set[str] | None = None) -> list[str]:
+    """With `shown`, a lesson that could be read after all is named only if it is among those."""
     found = [
         f"{one_line(path)}: {message}"
         for path, message in catalog.warnings()
-        if not layout.is_event(path)
+        if not layout.is_event(path) and (shown is None or path in shown or not catalog.at(path))
     ]
-    more = [f"{len(found) - _SKIPS_NAMED} more files have warnings. See `misaka doctor`."]
-    return found[:_SKIPS_NAMED] + (more if found[_SKIPS_NAMED:] else [])
+    more = [f"{len(found) - _WARNINGS_NAMED} more files have warnings. See `misaka doctor`."]
+    return found[:_WARNINGS_NAMED] + (more if found[_WARNINGS_NAMED:] else [])
