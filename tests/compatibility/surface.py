@@ -1,0 +1,172 @@
+"""The public surface, as sorted lines. `python -m tests.compatibility.surface` pins what is new."""
+
+import asyncio
+import inspect
+import json
+import os
+import shutil
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+import click
+from click.testing import CliRunner
+
+from docs.generate_cli import contexts
+from misakanet import Node
+from misakanet.cli.main import cli
+from misakanet.config.keys import DEFAULTS
+from tests.support import PROJECT
+
+PINNED = Path(__file__).with_name("surface.txt")
+FORMAT_1 = PROJECT / "tests/fixtures/format-1"
+PYTHON_API = {
+    "hermes_hub": ["HermesHub"],
+    "misakanet": ["Node", "MisakaError"],
+    "misakanet.config": ["Config"],
+    "misakanet.master.token_manager": ["TokenManager"],
+    "misakanet.model.case": ["Case", "Version"],
+    "misakanet.model.lesson": ["Lesson", "LessonInfo"],
+    "misakanet.model.standing": ["Standing"],
+    "misakanet.node": [
+        "Delivery",
+        "Finding",
+        "Hit",
+        "Recorded",
+        "Results",
+        "Saved",
+        "Shown",
+        "SyncReport",
+    ],
+    "misakanet.orchestrator.arbitration_queue": ["ArbitrationQueue"],
+    "misakanet.orchestrator.confidence": ["ConfidenceModel", "Trust"],
+    "misakanet.orchestrator.skill_indexer": ["SkillIndexer"],
+    "misakanet.orchestrator.strategies": ["Decision"],
+    "misakanet.orchestrator.subscription": ["SubscriptionManager"],
+    "misakanet.search.engine": ["Engine", "Filters", "Match"],
+    "misakanet.storage.knowledge_graph": ["KnowledgeGraph"],
+    "misakanet.sync.sync_scheduler": ["SyncScheduler"],
+}
+# Run in this order on a copy of the fixture. CASE is its first open case.
+JSON_COMMANDS = """
+init | status | list | search keepalive | show upstream-connections-reset | doctor | stats
+add -t Proxy keepalive | edit proxy --content Text | history proxy | retire proxy | restore proxy
+import NOTES | confirm pin-dependencies | flag allow-ranges --reason stale | sync
+dispute proxy pin-dependencies | cases | cases show CASE | resolve CASE v1 | cases reopen CASE
+skill submit MANIFEST | skill list | skill show pdf/read | skill remove pdf/read
+graph stats | graph related ops/deploy | graph link proxy ops/deploy --type related
+subscribe network | inbox | unsubscribe network | feedback ops/deploy success Fine
+hub status | hub token issue | hub token list | hub audit | install claude --dry-run
+"""
+_VARYING_KEYS = ("header", "node_types", "edge_types", "details")
+
+
+def commands():
+    for context in contexts():
+        name = " ".join(context.command_path.split(" [")[0].split())
+        yield f"command {name}"
+        arguments = [p for p in context.command.params if isinstance(p, click.Argument)]
+        for position, _ in enumerate(arguments):
+            yield f"command {name} argument {position}"
+        for param in context.command.params:
+            label = param.name if param in arguments else param.opts[-1]
+            for flag in () if param in arguments else (*param.opts, *param.secondary_opts):
+                yield f"command {name} {flag}{'' if param.is_flag else ' VALUE'}"
+            for choice in getattr(param.type, "choices", ()):
+                yield f"command {name} {label}={choice}"
+
+
+def json_fields(folder):
+    root = shutil.copytree(FORMAT_1, folder / "repo")
+    (folder / "note.md").write_text("# A note\n\nText.\n")
+    (folder / "skills.json").write_text('{"skills": [{"id": "new"}, {}]}')
+    names = {"NOTES": folder / "note.md", "MANIFEST": folder / "skills.json"}
+    names["CASE"] = Node(root).cases()[0].id
+    for line in JSON_COMMANDS.strip().replace("\n", "|").split("|"):
+        words = [str(names.get(word, word)) for word in line.split()]
+        done = CliRunner().invoke(cli, ["--repo", str(root), "--node", "pin", *words, "--json"])
+        assert done.exit_code == 0, (line, done.output, done.exception)
+        yield from _paths(json.loads(done.stdout), f"json {line.strip()}: ")
+
+
+def _paths(value, prefix):
+    if isinstance(value, list):
+        for item in value:
+            yield from _paths(item, f"{prefix}[]")
+    elif isinstance(value, dict) and not prefix.endswith(_VARYING_KEYS):
+        for key, item in value.items():
+            yield f"{prefix}.{key}"
+            yield from _paths(item, f"{prefix}.{key}")
+
+
+def routes_and_tools(folder):
+    from hermes_hub import HermesHub
+    from misakanet.agents.mcp_server import build_server
+    from misakanet.hub.service import HubService
+    from misakanet.master.master_api import create_app
+    from misakanet.master.site import Site
+
+    service = HubService(HermesHub(node=Node.init(folder / "hub")))
+    try:
+        schema = create_app(Site(service)).openapi()
+    finally:
+        service.stop()
+    for path, methods in schema["paths"].items():
+        for method, operation in methods.items():
+            yield f"route {method.upper()} {path}"
+            for parameter in operation.get("parameters", ()):
+                yield f"route {method.upper()} {path} {parameter['name']}"
+    for name, model in schema["components"]["schemas"].items():
+        yield from (f"body {name}.{field}" for field in model.get("properties", ()))
+    for tool in asyncio.run(build_server(None, None).list_tools()):
+        yield f"tool {tool.name}"
+        yield from (f"tool {tool.name}({name})" for name in tool.input_schema.get("properties", ()))
+        yield from (
+            f"tool {tool.name} -> {name}"
+            for name in (tool.output_schema or {}).get("properties", ())
+        )
+
+
+def python_api():
+    for module, names in PYTHON_API.items():
+        for name in names:
+            kind = getattr(import_module(module), name)
+            members = {*dir(kind), *getattr(kind, "__dataclass_fields__", ())}
+            members -= {*dir(tuple), *dir(Exception)}
+            yield f"python {module}.{name}"
+            for member in (*(each for each in members if not each.startswith("_")), "__init__"):
+                yield from _signature(
+                    f"python {module}.{name}.{member}", getattr(kind, member, None)
+                )
+
+
+def _signature(label, function):
+    yield label
+    if inspect.isfunction(function) or inspect.ismethod(function):
+        parameters = [
+            p for p in inspect.signature(function).parameters.values() if p.name != "self"
+        ]
+        for position, each in enumerate(parameters):
+            if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
+                place = "keyword" if each.kind == each.KEYWORD_ONLY else position
+                need = " required" if each.default is each.empty else ""
+                yield f"{label}({each.name}) {place}{need}"
+
+
+def surface(folder):
+    config = (f"config {key}" for key in DEFAULTS)
+    return {*commands(), *json_fields(folder), *routes_and_tools(folder), *python_api(), *config}
+
+
+def pinned():
+    return set(PINNED.read_text("utf-8").splitlines())
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        for variable in [each for each in os.environ if each.startswith("MISAKA")]:
+            del os.environ[variable]
+        os.environ.update(HOME=temporary, MISAKA_HOME=f"{temporary}/misaka")
+        os.chdir(temporary)
+        lines = surface(Path(temporary)) | (pinned() if PINNED.exists() else set())
+    PINNED.write_text("".join(f"{line}\n" for line in sorted(lines)), "utf-8", newline="\n")
