@@ -142,7 +142,7 @@ def measure_pairs(node: Node, pairs: Iterable[Row]) -> dict[str, dict[str, int]]
     return {label: dict(count) for label, count in counts.items()} | {"other": {"opened": others}}
 
 
-def _print_table(name: str, results: dict[str, Quality], with_misses: bool) -> None:
+def print_table(name: str, results: dict[str, Quality], with_misses: bool) -> None:
     kinds = list(next(iter(results.values())).mrr_by_kind)
     heads = [name, "MRR@10", *kinds, "none not strong", "strong and right", "of pastes"]
     print("\n| " + " | ".join(heads) + " |\n" + "|---" * len(heads) + "|")
@@ -173,7 +173,7 @@ def main() -> None:
             results = {name: measure(node, read_rows(path), **how) for name, how in options.items()}
             report[path.name] = {name: asdict(each) for name, each in results.items()}
             if not args.json:
-                _print_table(path.name, results, args.misses)
+                print_table(path.name, results, args.misses)
         if args.pairs:
             report["pairs"] = measure_pairs(node, read_rows(args.pairs))
     if args.json:

@@ -5,7 +5,7 @@ They look at one lesson alone, since a margin over the next would vanish beside 
 """
 
 from collections.abc import Iterable
-from math import log1p
+from math import log, log1p
 
 from misakanet.search.common_words import generic_words
 from misakanet.search.query import Concept, Query
@@ -18,14 +18,16 @@ _QUOTED_SHARE = 0.8
 _QUOTED_WEIGHT = 5.0
 
 
-def is_strong(query: Query, fit: Fit) -> bool:
+def is_strong(query: Query, fit: Fit, store_size: int) -> bool:
     specific = [query.concepts[term] for term in fit.held if term not in generic_words()]
     if not specific or not any(query.lines):
         return False
     concepts = _concepts(query, (term for line in query.lines for term in line))
     stress = sum(c.weight * fit.stressed.get(c.term, 0) for c in concepts)
+    # The more lessons there are, the better the best chance match is.
+    luck = 0.15 * log(max(1, store_size / 500))
     if not query.is_log:
-        return 10.8 * stress / _asked(concepts, fit) + 4.6 * log1p(fit.score) > 13.2
+        return 10.8 * stress / _asked(concepts, fit) + 4.6 * log1p(fit.score) > 13.2 + luck
     if any(_is_quoted(_concepts(query, line), fit) for line in query.lines):
         return True
     if not _meets_the_message(concepts, fit):
@@ -33,7 +35,7 @@ def is_strong(query: Query, fit: Fit) -> bool:
     asked = _asked(concepts, fit, _WORST_MISS)
     quoted = sum(c.weight for c in concepts if c.term in fit.quoted)
     topic = sum(c.weight * fit.stressed[c.term] ** 2 for c in specific)
-    return (8.8 * stress + 3.9 * quoted) / asked + 3.3 * log1p(topic) > 10.3
+    return (8.8 * stress + 3.9 * quoted) / asked + 3.3 * log1p(topic) > 10.3 + luck
 
 
 def _meets_the_message(concepts: list[Concept], fit: Fit) -> bool:

@@ -19,13 +19,15 @@ from misakanet.search.glossary import Glossary, load_glossary
 from misakanet.search.grading import is_strong
 from misakanet.search.query import Query, parse
 from misakanet.search.ranking import Scorer
-from misakanet.search.vocabulary import TEXT, WORDS, Vocabulary
+from misakanet.search.vocabulary import FACETS, KINDS, TEXT, WORDS, Vocabulary
 
 VERSION = "3"
 """Changes whenever the schema or the analysis does."""
 
 _WRITER_BYTES = 64_000_000
 _CANDIDATES = 30
+_SMALL_STORE = 100
+"""Up to this size every match is scored, so that tantivy's order of ties cannot show."""
 _STRONG_SHARE = 0.5
 """A lesson far behind the best is not the answer, whatever it shares with the query."""
 _SEARCH_POSTINGS = 120_000
@@ -54,7 +56,7 @@ class TextIndex:
             self._index = tantivy.Index(self._schema, None if folder is None else str(folder))
             # By default a thread would reopen the index behind our back.
             self._index.config_reader("manual")
-            self._vocabulary = Vocabulary(self._index.searcher())
+            self._vocabulary = Vocabulary(self._index.searcher(), self._schema)
 
     def update(self, added: Iterable[Lesson], removed: Iterable[str]) -> None:
         """Remove paths, then add or replace lessons, all in one commit."""
@@ -83,7 +85,7 @@ class TextIndex:
         """See what other processes have committed."""
         with self._guard():
             self._index.reload()
-            self._vocabulary = Vocabulary(self._index.searcher())
+            self._vocabulary = Vocabulary(self._index.searcher(), self._schema)
 
     def count(self) -> int:
         return self._vocabulary.size
@@ -94,19 +96,19 @@ class TextIndex:
             parsed = parse(encodable(query), vocabulary, self.glossary)
             weights = _search_weights(parsed, vocabulary)
             wanted = self._any_of(weights, vocabulary, _SEARCH_POSTINGS)
-            found = _top(
-                vocabulary, self._narrowed(wanted, filters, vocabulary), max(limit, _CANDIDATES)
-            )
+            depth = vocabulary.size if vocabulary.size <= _SMALL_STORE else _CANDIDATES
+            found = _top(vocabulary, self._narrowed(wanted, filters, vocabulary), max(limit, depth))
             documents = [(path, Document.from_bytes(entry["zones"][0])) for _, path, entry in found]
         scorer = Scorer(parsed)
         fits = [(path, scorer.fit(document)) for path, document in documents]
         fits.sort(key=lambda pair: (-pair[1].score, pair[0]))
         best = [(path, fit) for path, fit in fits[: max(limit, 0)] if fit.score > 0]
         floor = best[0][1].score * _STRONG_SHARE if best else 0
-        return [
-            Match(path, fit.score, fit.verbatim or (fit.score >= floor and is_strong(parsed, fit)))
-            for path, fit in best
-        ]
+        matches = []
+        for path, fit in best:
+            is_likely = fit.score >= floor and is_strong(parsed, fit, vocabulary.size)
+            matches.append(Match(path, fit.score, fit.verbatim or is_likely))
+        return matches
 
     def similar(self, lesson: Lesson, limit: int) -> list[Match]:
         """The other lessons that share most of this one's telling words."""
@@ -133,9 +135,9 @@ class TextIndex:
                 continue
             postings -= count
             # tantivy multiplies by its own idf, and the weight already holds ours.
-            idf = math.log(1 + (max(vocabulary.size - count, 0) + 0.5) / (count + 0.5))
+            idf = math.log((vocabulary.entries + 1) / (vocabulary.postings(*key) + 0.5))
             term = tantivy.Query.term_query(self._schema, *key, "freq")
-            boosted = tantivy.Query.boost_query(term, weights[key] / max(idf, 0.3))
+            boosted = tantivy.Query.boost_query(term, weights[key] / max(idf, 0.01))
             clauses.append((tantivy.Occur.Should, boosted))
         return tantivy.Query.boolean_query(clauses)
 
@@ -144,11 +146,11 @@ class TextIndex:
     ) -> tantivy.Query:
         groups = [[facet] for facet in _facets(filters.domain, filters.tags, filters.scope)]
         # A filter that removes nothing would still keep tantivy from skipping poor matches.
-        unwanted = {"lesson", "reference", "skill"}.difference(filters.kinds)
-        if filters.kinds and any(vocabulary.frequency("facets", f"kind:{k}") for k in unwanted):
+        unwanted = KINDS.difference(filters.kinds)
+        if filters.kinds and any(vocabulary.frequency(FACETS, f"kind:{k}") for k in unwanted):
             groups.append([f"kind:{kind}" for kind in filters.kinds])
         for group in groups:
-            allowed = tantivy.Query.term_set_query(self._schema, "facets", group)
+            allowed = tantivy.Query.term_set_query(self._schema, FACETS, group)
             wanted = wanted.and_must_match(tantivy.Query.const_score_query(allowed, 0.0))
         return wanted
 
@@ -174,7 +176,7 @@ def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("path", stored=True, tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field("zones", stored=True)
-    builder.add_text_field("facets", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field(FACETS, tokenizer_name="raw", index_option="basic")
     builder.add_text_field(TEXT, tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field(WORDS, tokenizer_name="whitespace", index_option="freq")
     # An index of another version then has another schema, and tantivy refuses to open it.
@@ -204,7 +206,7 @@ def _entry(lesson: Lesson) -> tantivy.Document:
     entry.add_text(TEXT, " ".join(document.weighted_terms()))
     entry.add_text(WORDS, " ".join(dictionary_words(" ".join(document))))
     for facet in [f"kind:{lesson.kind}", *_facets(lesson.domain, lesson.tags, lesson.scope)]:
-        entry.add_text("facets", facet)
+        entry.add_text(FACETS, facet)
     return entry
 
 

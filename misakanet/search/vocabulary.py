@@ -1,6 +1,7 @@
 """What the index knows about a term: how rare it is, and what it may be a typo of."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 
 import tantivy
@@ -12,6 +13,11 @@ TEXT = "text"
 """Stems and character pairs, with their counts."""
 WORDS = "words"
 """The jieba words and single characters of unspaced text."""
+FACETS = "facets"
+"""What filters test."""
+KINDS = frozenset(("lesson", "reference", "skill"))
+
+_MOST_RECOUNTED = 2000
 
 # Rarity is judged as if the store also held this many ordinary lessons.
 _PRIOR_LESSONS = 100
@@ -23,11 +29,24 @@ _RAREST_SHARE = 0.0015
 class Vocabulary:
     """Term statistics of one snapshot of the index."""
 
-    def __init__(self, searcher: tantivy.Searcher) -> None:
-        self.searcher = searcher
+    def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
+        self.searcher, self._schema = searcher, schema
         self.size = searcher.num_docs
-        self.frequency = lru_cache(maxsize=50_000)(searcher.doc_freq)
+        self.entries = sum(searcher.doc_freq(FACETS, f"kind:{kind}") for kind in KINDS)
+        """Unlike `size`, this counts replaced lessons until their segment is merged."""
+        self.postings = lru_cache(maxsize=50_000)(searcher.doc_freq)
+        self.frequency: Callable[[str, str], int] = (
+            self.postings if self.entries == self.size else lru_cache(50_000)(self._live_postings)
+        )
         self.corrections = lru_cache(maxsize=1000)(self._corrections)
+
+    def _live_postings(self, field: str, term: str) -> int:
+        """Leaves out replaced lessons, so that scores don't depend on a node's history."""
+        count = self.postings(field, term)
+        if not 0 < count <= _MOST_RECOUNTED:
+            return count * self.size // max(1, self.entries)
+        query = tantivy.Query.term_query(self._schema, field, term, "basic")
+        return int(self.searcher.search(query, 1).count)  # type: ignore[attr-defined]
 
     def keys(self, term: str) -> list[tuple[str, str]]:
         """The fields and entries of the index that a lesson with this term or phrase has."""
@@ -44,7 +63,6 @@ class Vocabulary:
     def lessons_with(self, term: str) -> float:
         """How many lessons hold a term. For a phrase, an estimate."""
         counts = [self.frequency(*key) for key in self.keys(term)]
-        # Counts include replaced lessons until their segment is merged.
         least = min(self.size, *counts)
         return least / 3 if " " in term else least
 

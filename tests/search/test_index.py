@@ -5,7 +5,7 @@ import pytest
 
 from misakanet.search import index as module
 from misakanet.search.index import IndexDamaged, TextIndex
-from tests.search.samples import DOZEN, LOCKED, lesson, names
+from tests.search.samples import DOZEN, LOCKED, index_of, lesson, names, ranked
 from tests.support import PROJECT
 
 
@@ -21,6 +21,15 @@ def test_an_update_replaces_and_removes_by_path(folder):
     assert index.count() == len(DOZEN) - 1
     assert names(index, "zeppelin") == ["locked"]
     assert names(index, "sqlite") == names(index, "spool") == []
+
+
+def test_results_do_not_depend_on_the_history_of_edits():
+    lessons = [*DOZEN, *(lesson(f"n{n}", f"Worker {n}", "It is locked.") for n in range(50))]
+    edited = index_of(*reversed(lessons), lesson("gone", "Zeppelin sqlitf 时钟漂", "worker"))
+    for _ in range(3):
+        edited.update(lessons[:20], ["lessons/gone.md"])
+    for query in ("worker locked", "sqlitf zeppelin", "时钟漂移"):
+        assert ranked(edited, query) == ranked(index_of(*lessons), query) != []
 
 
 def test_any_file_name_comes_back_as_it_went_in(folder):
