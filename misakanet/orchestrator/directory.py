@@ -29,11 +29,9 @@ class Directory:
                 return candidates[0]
         return None
 
-    def with_copies(self, lesson_id: str, rev: str) -> set[str]:
-        """The paths of that lesson, and of any other with its text of then or of now."""
-        found = self.find(lesson_id, rev)
-        revs = {rev, found.rev} if found else {rev}
-        return {lesson.path for each in revs for lesson in self._by_rev.get(each, ())}
+    def with_text(self, rev: str) -> set[str]:
+        """The paths of the lessons that now have this text."""
+        return {lesson.path for lesson in self._by_rev.get(rev, ())}
 
 
 def seniority(lesson: LessonInfo) -> tuple[bool, bool, bool, str, str]:

@@ -11,14 +11,18 @@ from misakanet.model.events import Event
 from misakanet.model.lesson import LessonInfo, label
 from misakanet.model.text import digest
 from misakanet.orchestrator.directory import Directory, seniority
-from misakanet.orchestrator.rivalry import Rivalry, open_rivalries
+from misakanet.orchestrator.rivalry import Rivalry
 from misakanet.orchestrator.verdicts import Ruling, Rulings
 
 _LABEL = re.compile(r"v[1-9]\d{0,5}")
 
 
 def build_cases(
-    directory: Directory, events: Sequence[Event], rulings: Rulings, live: Mapping[str, str]
+    directory: Directory,
+    events: Sequence[Event],
+    rulings: Rulings,
+    live: Mapping[str, str],
+    groups: Sequence[list[Rivalry]],
 ) -> dict[str, Case]:
     by_case: dict[str, list[Ruling]] = defaultdict(list)
     for ruling in rulings.in_force:
@@ -43,16 +47,20 @@ def build_cases(
     in_force = {ruling.event.id for ruling in rulings.in_force}
     clashing = {ruling.event.id for ruling in rulings.clashing}
 
-    for group in open_rivalries(directory, events, rulings, live):
-        paths = {path for rivalry in group for path in rivalry.members}
-        known = [
-            case_id
-            for case_id in {case_id for path in paths for case_id in shown_with[path]}
-            if case_id not in cases and len(paths & {path for _, path in shown[case_id]}) > 1
-        ]
-        case_id, *aliases = dict.fromkeys(
-            [*sorted(known, key=age.__getitem__), *(_case_id(each, cases) for each in group)]
-        )
+    clashing_in: dict[str, set[str]] = defaultdict(set)
+    for ruling in rulings.clashing:
+        clashing_in[ruling.event["case"]].add(ruling.event.id)
+
+    def shown_as(group: list[Rivalry]) -> list[str]:
+        paths = _paths(group)
+        found = {case_id for path in paths for case_id in shown_with[path]} - cases.keys()
+        same = (each for each in found if len(paths & {path for _, path in shown[each]}) > 1)
+        return sorted(same, key=age.__getitem__)
+
+    # Those that people know go first, or a newer rivalry on the same subject would take their id.
+    for group in sorted(groups, key=lambda group: not shown_as(group)):
+        paths, known = _paths(group), shown_as(group)
+        case_id, *aliases = dict.fromkeys([*known, *(_case_id(each, cases) for each in group)])
         lessons = sorted((directory.by_path[path] for path in paths), key=seniority)
         past = {each.event.id: each for path in paths for each in touching[path]}
         kinds = [rivalry.kind for rivalry in group]
@@ -62,11 +70,16 @@ def build_cases(
             subject=lessons[0].id if kinds[0] == "skill" else lessons[0].title,
             versions=_labelled(lessons, shown.get(case_id, [])),
             reopened=any(each.event["case"] in known for each in past.values()),
-            verdicts=tuple(sorted(past.keys() & clashing)),
+            # A clash under this id blocks a new verdict even if its own lessons are long gone.
+            verdicts=tuple(sorted(past.keys() & clashing | clashing_in[case_id])),
             earlier=tuple(sorted(past.keys() & in_force)),
             aliases=tuple(aliases),
         )
     return dict(sorted(cases.items()))
+
+
+def _paths(group: list[Rivalry]) -> set[str]:
+    return {path for rivalry in group for path in rivalry.members}
 
 
 def _case_id(rivalry: Rivalry, taken: Container[str]) -> str:

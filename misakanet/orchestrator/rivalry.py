@@ -22,7 +22,11 @@ class Rivalry:
 
 
 def open_rivalries(
-    directory: Directory, events: Sequence[Event], rulings: Rulings, live: Mapping[str, str]
+    directory: Directory,
+    events: Sequence[Event],
+    rulings: Rulings,
+    live: Mapping[str, str],
+    deadlocks: Iterable[Rivalry],
 ) -> list[list[Rivalry]]:
     """Unsettled rivalries, grouped where they share a lesson.
 
@@ -35,6 +39,7 @@ def open_rivalries(
     found = (
         *_structural([directory.by_path[path] for path in live], directory),
         *_raised(events, rulings, directory),
+        *deadlocks,
     )
     unsettled = []
     for rivalry in found:

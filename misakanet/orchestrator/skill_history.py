@@ -26,14 +26,14 @@ def _current(history: list[Event]) -> list[Event]:
     submitted = [event for event in history if event.type == "skill" and event.id not in removed]
     standing = [event for event in submitted if event.id not in replaced]
     # A node that is behind may submit a rev that another has already upgraded. That is no
-    # conflict, unless it knowingly went back, in which case it supersedes the upgrade.
+    # conflict, unless it knowingly went back, or the two each gave up their rev for the other's.
     ahead = [
         event
         for event in standing
         if not any(
             event["rev"] in other["parents"] and other.id not in event["supersedes"]
             for other in submitted
-            if other["rev"] != event["rev"]
+            if other["rev"] != event["rev"] and other["rev"] not in event["parents"]
         )
     ]
     return ahead or standing

@@ -6,7 +6,7 @@ leave such lessons out.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from misakanet.model.case import Case
@@ -15,8 +15,9 @@ from misakanet.model.lesson import LessonInfo, path_id
 from misakanet.model.standing import Standing, authors, own_standing
 from misakanet.orchestrator.directory import Directory
 from misakanet.orchestrator.docket import build_cases
+from misakanet.orchestrator.rivalry import Rivalry, open_rivalries
 from misakanet.orchestrator.skill_history import current_events
-from misakanet.orchestrator.verdicts import Rulings, weigh
+from misakanet.orchestrator.verdicts import Rulings, circles, weigh
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,18 @@ def fold(lessons: Iterable[LessonInfo], events: Iterable[Event]) -> State:
 
     standings = {path: own_standing(lesson) for path, lesson in directory.by_path.items()}
     standings |= _superseded(directory)
-    standings |= _replaced_skills(directory, history)
+    beaten = {path for ruling in rulings.in_force for path in ruling.losers}
+    standings |= _replaced_skills(directory, history, beaten)
     for ruling in rulings.in_force:
         state = "copy" if ruling.event["outcome"] == "duplicate" else "loser"
         for path in ruling.losers:
             standings[path] = Standing(state, ruling.winner, ruling.event["case"])
 
+    deadlocks = _break_circles(directory, standings)
     live = _fold_copies(directory, standings)
     _follow_leads(directory, standings)
-    cases = build_cases(directory, history, rulings, live)
+    rivalries = open_rivalries(directory, history, rulings, live, deadlocks)
+    cases = build_cases(directory, history, rulings, live, rivalries)
     for case in cases.values():
         for version in case.versions if case.pending else ():
             standings[version.path] = standings[version.path]._replace(case=case.id)
@@ -65,17 +69,36 @@ def _superseded(directory: Directory) -> dict[str, Standing]:
     return standings
 
 
-def _replaced_skills(directory: Directory, history: Sequence[Event]) -> dict[str, Standing]:
+def _replaced_skills(
+    directory: Directory, history: Sequence[Event], beaten: Container[str]
+) -> dict[str, Standing]:
     current = {event.id for event in current_events(history)}
     skills = [lesson for lesson in directory.by_path.values() if lesson.kind == "skill"]
-    heirs = {skill.id: skill.path for skill in skills if skill.slug in current}
+    candidates = [skill for skill in skills if skill.slug in current]
+    # The last one counts: at best the same text, and at worst a version that lost a verdict.
+    candidates.sort(key=lambda skill: skill.path not in beaten)
+    heirs = {name: skill.path for skill in candidates for name in (skill.id, skill.version_id)}
     return {
-        skill.path: Standing(
-            "superseded" if skill.id in heirs else "retired", heirs.get(skill.id, "")
-        )
+        skill.path: Standing("superseded", heirs.get(skill.version_id) or heirs[skill.id])
+        if skill.id in heirs
+        else Standing("retired")
         for skill in skills
         if skill.slug not in current
     }
+
+
+def _break_circles(directory: Directory, standings: dict[str, Standing]) -> list[Rivalry]:
+    """Nodes that each retired a lesson for the other would leave none. They stay, as rivals."""
+    deadlocks = []
+    for circle in list(circles({path: each.leads_to for path, each in standings.items()})):
+        lessons = [directory.by_path[path] for path in circle]
+        for lesson in lessons:
+            replaced = standings[lesson.path].state == "superseded"
+            if replaced and lesson.kind != "skill" and len(circle) > 1:
+                standings[lesson.path] = Standing()
+        key = "+".join(sorted(lesson.id for lesson in lessons))
+        deadlocks.append(Rivalry("dispute", key, frozenset(circle)))
+    return deadlocks
 
 
 def _fold_copies(directory: Directory, standings: dict[str, Standing]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Which verdicts are in force, and who lost by them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -41,11 +41,10 @@ def weigh(events: Sequence[Event], directory: Directory) -> Rulings:
     }
     rulings = [_read(event, directory) for event in events if event.type == "verdict"]
     active = [ruling for ruling in rulings if ruling.event.id not in replaced]
-    clashing = _at_odds(active)
-    while circular := _circular([r for r in active if r.event.id not in clashing]):
-        clashing |= circular
     # One disagreement reopens the whole case, so its other verdicts wait too.
-    cases = {ruling.event["case"] for ruling in active if ruling.event.id in clashing}
+    cases = _at_odds(active)
+    while circular := _circular([r for r in active if r.event["case"] not in cases]):
+        cases |= circular
     return Rulings(
         in_force=[ruling for ruling in active if ruling.event["case"] not in cases],
         clashing=[ruling for ruling in active if ruling.event["case"] in cases],
@@ -54,20 +53,26 @@ def weigh(events: Sequence[Event], directory: Directory) -> Rulings:
 
 
 def _read(event: Event, directory: Directory) -> Ruling:
-    seen: set[str] = set()
     kept: set[str] = set()
+    beaten: set[str] = set()
     winner = ""
     for version in event["versions"]:
-        paths = directory.with_copies(version["id"], version["rev"])
-        seen |= paths
-        if version["label"] == event["winner"]:
-            found = directory.find(version["id"], version["rev"])
-            kept, winner = paths, found.path if found else ""
-    losers = set() if event["outcome"] == "both" else seen - kept
-    return Ruling(event, frozenset(seen), frozenset(losers), winner)
+        found = directory.find(version["id"], version["rev"])
+        if not found:
+            continue
+        won = event["outcome"] in ("winner", "duplicate") and version["label"] == event["winner"]
+        winner = found.path if won else winner
+        # A verdict follows a lesson through its edits. Of other lessons, it favours those that
+        # equal a kept one as it is now, and condemns only a text that the judge saw.
+        if won or event["outcome"] == "both":
+            kept |= directory.with_text(found.rev)
+        else:
+            beaten |= {found.path, *directory.with_text(version["rev"])}
+    return Ruling(event, frozenset(kept | beaten), frozenset(beaten - kept), winner)
 
 
 def _at_odds(active: list[Ruling]) -> set[str]:
+    """The cases whose verdicts contradict another."""
     touching: dict[str, list[Ruling]] = defaultdict(list)
     for ruling in active:
         for key in (ruling.event["case"], *ruling.seen):
@@ -76,7 +81,7 @@ def _at_odds(active: list[Ruling]) -> set[str]:
     for rulings in touching.values():
         for a, b in combinations(rulings, 2):
             if _disagree(a, b):
-                clashing |= {a.event.id, b.event.id}
+                clashing |= {a.event["case"], b.event["case"]}
     return clashing
 
 
@@ -90,16 +95,20 @@ def _disagree(a: Ruling, b: Ruling) -> bool:
 
 
 def _circular(active: list[Ruling]) -> set[str]:
-    """Verdicts such as A over B, B over C and C over A, which would leave no winner."""
+    """The cases of verdicts such as A over B, B over C and C over A, which leave no winner."""
     lost_by = {path: ruling for ruling in active for path in ruling.losers}
-    cleared: set[str] = set()
-    for start in sorted(lost_by):
-        trail: list[str] = []
-        path = start
-        while path in lost_by and path not in cleared:
-            if path in trail:
-                return {lost_by[step].event.id for step in trail[trail.index(path) :]}
+    found = circles({path: ruling.winner for path, ruling in lost_by.items()})
+    return {lost_by[path].event["case"] for circle in found for path in circle}
+
+
+def circles(leads: Mapping[str, str]) -> Iterator[list[str]]:
+    """The chains of paths that lead back to their own start."""
+    reached_from: dict[str, str] = {}
+    for start in sorted(leads):
+        trail, path = [], start
+        while path in leads and path not in reached_from:
+            reached_from[path] = start
             trail.append(path)
-            path = lost_by[path].winner
-        cleared.update(trail)
-    return set()
+            path = leads[path]
+        if path in trail:
+            yield trail[trail.index(path) :]

@@ -1,67 +1,58 @@
 """Merge two versions of one lesson, whole. A line merge could make a fix that nobody wrote."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from misakanet.model import frontmatter
 from misakanet.model.frontmatter import Header
-from misakanet.model.lesson import Lesson, fork_id, normalise, split_tags
-from misakanet.model.slug import slugify, with_suffix
+from misakanet.model.lesson import Lesson, normalise, split_tags
+from misakanet.model.slug import slugify
 
 _SETS = ("tags", "aliases", "also_by")
 _ABSENT: Any = object()
 
 
-class Sibling(NamedTuple):
-    path: str
-    text: str
-
-
 def merge_lessons(base: Lesson | None, ours: Lesson, theirs: Lesson) -> str | None:
     """The text of the one lesson that holds both sides' work, or None if they must stay two."""
-    if base is None or not is_same_lesson(ours, theirs):
-        return _unite(ours, theirs) if ours.rev == theirs.rev else None
-    body = _merge_bodies(base.body, ours.body, theirs.body)
+    if base:
+        body = _merge_bodies(base.body, ours.body, theirs.body)
+    else:
+        body = theirs.body if ours.rev == theirs.rev else None
     if body is None:
         return None
-    return frontmatter.join(
-        _merge_fields(base.full_header(), ours.full_header(), theirs.full_header()), body
-    )
+    before = base.full_header() if base else {}
+    header = _merge_fields(before, ours.full_header(), theirs.full_header())
+    # Events may name either side's id, and each side's writer keeps the credit.
+    _keep_rest(header, "aliases", header["id"], {ours.id, theirs.id})
+    if not base:
+        _keep_rest(header, "also_by", theirs.source, {ours.source})
+    return frontmatter.join(header, body)
 
 
-def is_same_lesson(a: Lesson, b: Lesson) -> bool:
-    return bool({a.id, *a.aliases} & {b.id, *b.aliases})
+def ids_of(lesson: Lesson) -> set[str]:
+    return {lesson.id, *lesson.aliases}
 
 
-def make_sibling(ours: Lesson, theirs: Lesson, path: str, editor: str) -> Sibling:
-    """Our text as a lesson of its own. Its id and path follow from it, so a retry makes no more."""
-    derived = fork_id(ours.id, ours.rev)
+def as_fork(ours: Lesson, theirs: Lesson, new_id: str, editor: str) -> str:
+    """Our version of the lesson that `theirs` now is, as a lesson of its own."""
+    shed = ("aliases", "also_by", "edited_by")
+    header = {key: value for key, value in ours.full_header().items() if key not in shed}
+    header |= {"id": new_id, "source": editor or ours.author, "alternative_of": theirs.id}
+    return frontmatter.join(header, ours.body)
+
+
+def as_rival(ours: Lesson, theirs: Lesson) -> str:
+    """Our lesson, which wanted the path of another."""
     header = ours.full_header()
-    if is_same_lesson(ours, theirs):
-        header = {k: v for k, v in header.items() if k not in ("aliases", "also_by", "edited_by")}
-        header |= {"id": derived, "source": editor or ours.author}
-    if not _only_slugs_collide(ours, theirs):
+    # `C++ link error` and `C# link error` want one path, but are no rivals.
+    if ours.title_key == theirs.title_key or slugify(ours.title) != slugify(theirs.title):
         header["alternative_of"] = theirs.id
-    return Sibling(with_suffix(path, derived[:8]), frontmatter.join(header, ours.body))
+    return frontmatter.join(header, ours.body)
 
 
-def _only_slugs_collide(ours: Lesson, theirs: Lesson) -> bool:
-    """`C++ link error` and `C# link error` want one path, but are no rivals."""
-    return (
-        not is_same_lesson(ours, theirs)
-        and ours.title_key != theirs.title_key
-        and slugify(ours.title) == slugify(theirs.title)
-    )
-
-
-def _unite(ours: Lesson, theirs: Lesson) -> str:
-    header = _merge_fields({}, ours.full_header(), theirs.full_header())
-    for key, values, kept in (
-        ("aliases", {ours.id, *ours.aliases, *theirs.aliases}, theirs.id),
-        ("also_by", {ours.source, *ours.also_by, *theirs.also_by}, theirs.source),
-    ):
-        if values - {kept}:
-            header[key] = sorted(values - {kept})
-    return frontmatter.join(header, theirs.body)
+def _keep_rest(header: Header, key: str, kept: str, others: set[str]) -> None:
+    listed = split_tags(header.get(key))
+    if kept in listed or others - {kept, *listed}:
+        header[key] = sorted({*others, *listed} - {kept})
 
 
 def _merge_bodies(base: str, ours: str, theirs: str) -> str | None:

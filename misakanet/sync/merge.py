@@ -1,15 +1,15 @@
 """Merge commits with plumbing alone. The work tree is never involved, so nothing can wedge."""
 
-from functools import cached_property
+from collections.abc import Container, Mapping
 from pathlib import PurePosixPath
 
 from misakanet.model import layout, limits
-from misakanet.model.lesson import Lesson, parse_lesson
+from misakanet.model.lesson import parse_lesson
 from misakanet.model.text import decode, one_line
 from misakanet.storage import objects
 from misakanet.storage.objects import Entry
 from misakanet.storage.repo import Blocked, Repo
-from misakanet.sync.lesson_merge import is_same_lesson, make_sibling, merge_lessons
+from misakanet.sync.library_merge import Draft, Shelf, merge_libraries
 
 MERGE_SUBJECT = "Merge what other nodes shared"
 """Marks a commit of ours that holds no work of its own, and may be thrown away."""
@@ -51,74 +51,60 @@ class _TreeMerge:
         self.base: Files = {change.path: change.old for change in (*mine, *others)}
         self.ours: Files = self.base | {change.path: change.new for change in mine}
         self.theirs: Files = self.base | {change.path: change.new for change in others}
-        self.remote = dict(self.theirs)
-        self.origin: dict[str, str] = {}
-        """For a lesson that was moved, its earlier path."""
+        self.result: Files = {}
 
     def edits(self) -> Files:
-        for path in [path for path in self.base if self._clashes(path)]:
-            self._follow_moves(path)
-        result: Files = {}
-        siblings: Files = {}
-        for path, old in self.base.items():
-            if self._clashes(path):
-                result[path] = self._settle(path, siblings)
-            else:
-                result[path] = self.theirs[path] if self.ours[path] == old else self.ours[path]
-        there = objects.list_tree(self.repo, self.their_commit, *siblings) if siblings else {}
-        for path, entry in siblings.items():
-            # One that exists is from an earlier merge of the same text, perhaps edited since.
-            if not result.get(path, there.get(path)):
-                result[path] = entry
-        return {path: entry for path, entry in result.items() if entry != self.remote.get(path)}
+        sides = (self.base, self.ours, self.theirs)
+        # Unless both sides touched one lesson file, no lesson needs to be read.
+        contested = any(layout.is_lesson(path) and self._clashes(path) for path in self.base)
+        shelves = [self._shelf(side if contested else {}) for side in sides]
+        lessons = {
+            path
+            for path in self.base
+            if all(
+                path in shelf or not side[path] for side, shelf in zip(sides, shelves, strict=True)
+            )
+        }
+        for path in self.base:
+            self.result.setdefault(path, None)
+            if path not in lessons:
+                self.result[path] = self._settle(path)
+        if contested:
+            base, ours, theirs = (_only(shelf, lessons) for shelf in shelves)
+            for path, draft in merge_libraries(base, ours, theirs, self).items():
+                self.result[path] = draft.entry or self._write(draft.text)
+        self._part_files_from_folders()
+        return {path: e for path, e in self.result.items() if e != self.theirs.get(path)}
+
+    def is_taken(self, path: str) -> bool:
+        if path in self.result:
+            return bool(self.result[path])
+        return bool(objects.list_tree(self.repo, self.their_commit, path))
+
+    def untouched(self, word: str) -> Shelf:
+        search = ("grep", "-lzF", "-e", word, self.their_commit, "--")
+        found = self.repo.attempt(*search, layout.LESSONS, layout.REFERENCE).out.split("\0")
+        paths = {name.partition(":")[2] for name in found if name} - self.base.keys()
+        return self._shelf(objects.list_tree(self.repo, self.their_commit, *paths) if paths else {})
+
+    def editor(self, path: str) -> str:
+        trailer = "--format=%(trailers:key=Node,valueonly)"
+        return one_line(
+            self.repo.run("log", "-1", "--no-merges", trailer, self.our_commit, "--", path)
+        )
 
     def _clashes(self, path: str) -> bool:
         old, our, their = self.base[path], self.ours[path], self.theirs[path]
-        return old not in (our, their) and (our != their or our is None)
+        return old not in (our, their)
 
-    def _follow_moves(self, path: str) -> None:
-        """If a side moved the lesson, line the other side's version up at its new path."""
-        before = self._lesson(path, self.base[path])
-        if before is None:
-            return
-        ours, theirs = (self._successor(side, path, before) for side in (self.ours, self.theirs))
-        target = ours if theirs == path else theirs
-        if not ours or not theirs or target == path:
-            return
-        moves = ((self.base, path), (self.ours, ours), (self.theirs, theirs))
-        if all(source == target or side[target] is None for side, source in moves):
-            for side, source in moves:
-                side[source], side[target] = None, side[source]
-            self.origin[target] = path
-
-    def _successor(self, side: Files, path: str, before: Lesson) -> str:
-        now = self._lesson(path, side[path])
-        if now and is_same_lesson(now, before):
-            return path
-        for added, lesson in self._added[side is self.ours].items():
-            if is_same_lesson(lesson, before) or (not now and lesson.rev == before.rev):
-                return added
-        return path if side[path] else ""
-
-    @cached_property
-    def _added(self) -> dict[bool, dict[str, Lesson]]:
-        """The lessons at new paths: ours under True, theirs under False."""
-        added: dict[bool, dict[str, Lesson]] = {}
-        for side in (self.ours, self.theirs):
-            paths = {
-                entry.blob: path
-                for path, entry in side.items()
-                if entry and not self.base[path] and layout.is_lesson(path)
-            }
-            blobs = objects.read_blobs(self.repo, paths, limits.LESSON_BYTES)
-            added[side is self.ours] = {
-                paths[b]: parse_lesson(paths[b], decode(d)) for b, d in blobs
-            }
-        return added
-
-    def _settle(self, path: str, siblings: Files) -> Entry | None:
-        our, their = self.ours[path], self.theirs[path]
-        if our != their and not layout.is_knowledge(path):
+    def _settle(self, path: str) -> Entry | None:
+        """Merge one file by its path alone."""
+        old, our, their = self.base[path], self.ours[path], self.theirs[path]
+        if our in (old, their):
+            return their
+        if their == old:
+            return our
+        if not layout.is_knowledge(path):
             raise Blocked(
                 f"both this clone and the remote changed {one_line(path)}, which is not a lesson. "
                 "Merge that work with git, then run `misaka sync`"
@@ -126,36 +112,58 @@ class _TreeMerge:
         if not our or not their:
             return our or their  # An edit outlives a deletion.
         if path == layout.GLOSSARY_FILE:
-            lines = dict.fromkeys(f"{self._text(their) or ''}\n{self._text(our) or ''}".split("\n"))
-            return objects.write_blob(self.repo, "".join(f"{x}\n" for x in lines if x).encode())
-        if path in layout.FILES or layout.is_event(path):
-            return their
-        # Parsed at the earlier path, since that gives the id of a file that has none.
-        named = self.origin.get(path, path)
-        base, ours, theirs = (self._lesson(named, each) for each in (self.base[path], our, their))
-        if not ours or not theirs:
-            name = PurePosixPath(path)
-            siblings[str(name.with_stem(f"{name.stem[:50]}-{our.blob[:8]}"))] = our
-            return their
-        text = merge_lessons(base, ours, theirs)
-        if text is not None and len(text.encode()) <= limits.LESSON_BYTES:
-            return objects.write_blob(self.repo, text.encode())
-        sibling = make_sibling(ours, theirs, path, self._editor(named, path))
-        siblings[sibling.path] = objects.write_blob(self.repo, sibling.text.encode())
+            texts = self._texts([old, our, their])
+            before, mine, others = (texts.get(e, "").split("\n") for e in (old, our, their))
+            dropped = set(before) - (set(mine) & set(others))
+            lines = (line for line in dict.fromkeys(others + mine) if line and line not in dropped)
+            return self._write("".join(f"{line}\n" for line in lines))
+        if path not in layout.FILES and not layout.is_event(path):
+            self._set_aside(path, our)
         return their
 
-    def _editor(self, *paths: str) -> str:
-        """The node that last changed our side, which a hand edit records nowhere else."""
-        trailer = "--format=%(trailers:key=Node,valueonly)"
-        return one_line(
-            self.repo.run("log", "-1", "--no-merges", trailer, self.our_commit, "--", *paths)
-        )
+    def _part_files_from_folders(self) -> None:
+        """One side may have made a file where the other made a folder. Git would drop one."""
+        present = [path for path, entry in self.result.items() if entry]
+        folders: set[str] = set()
+        for path in present:
+            while (path := path.rpartition("/")[0]) and path not in folders:
+                folders.add(path)
+        for path in sorted(folders.intersection(present)):
+            if not layout.is_knowledge(path):
+                raise Blocked(
+                    f"{one_line(path)} is a file on one side and a folder on the other. "
+                    "Merge that work with git, then run `misaka sync`"
+                )
+            if entry := self.result[path]:
+                self._set_aside(path, entry)
+            self.result[path] = None
 
-    def _text(self, entry: Entry | None) -> str | None:
-        blobs = [entry.blob] if entry and entry.is_file else []
-        found = objects.read_blobs(self.repo, blobs, limits.LESSON_BYTES)
-        return next((decode(data) for _, data in found), None)
+    def _set_aside(self, path: str, entry: Entry) -> None:
+        name = PurePosixPath(path)
+        stem = f"{name.stem[:50]}-{entry.blob[:8]}"
+        while self.is_taken(aside := str(name.with_stem(stem))) or aside in self.base:
+            stem += "-2"
+        self.result[aside] = entry
 
-    def _lesson(self, path: str, entry: Entry | None) -> Lesson | None:
-        text = self._text(entry) if layout.is_lesson(path) else None
-        return None if text is None else parse_lesson(path, text)
+    def _shelf(self, files: Mapping[str, Entry | None]) -> Shelf:
+        """Those of `files` that can be read as lessons."""
+        wanted = {path: entry for path, entry in files.items() if layout.is_lesson(path)}
+        texts = self._texts(list(wanted.values()))
+        return {
+            path: Draft(parse_lesson(path, texts[entry]), texts[entry], entry)
+            for path, entry in wanted.items()
+            if entry in texts
+        }
+
+    def _texts(self, entries: list[Entry | None]) -> dict[Entry | None, str]:
+        files = [entry for entry in entries if entry and entry.is_file]
+        found = objects.read_blobs(self.repo, (each.blob for each in files), limits.LESSON_BYTES)
+        texts = {blob: decode(data) for blob, data in found}
+        return {entry: texts[entry.blob] for entry in files if entry.blob in texts}
+
+    def _write(self, text: str) -> Entry:
+        return objects.write_blob(self.repo, text.encode())
+
+
+def _only(shelf: Shelf, paths: Container[str]) -> Shelf:
+    return {path: draft for path, draft in shelf.items() if path in paths}
