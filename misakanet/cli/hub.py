@@ -32,7 +32,7 @@ def run(once: bool) -> None:
 @hub.command()
 @json_option
 def status(as_json: bool) -> None:
-    """Show what the hub holds and, if one runs on this clone, its channels and jobs."""
+    """Show the role, channels and jobs of the hub on this clone."""
     from misakanet.hub.health import running_health
     from misakanet.hub.hermes import HermesHub
 
@@ -69,12 +69,12 @@ def test_notify(as_json: bool) -> None:
     config = load_config()
     for warning in config.warnings:
         note(f"Warning: {warning}")
-    findings = send_test(config, get_secret)
+    findings = send_test(config, get_secret, console=not as_json)
     if as_json:
         emit_json([finding.to_json() for finding in findings])
     for finding in () if as_json else findings:
         say(f"{finding.check}: {finding.message}")
-    if not findings:
+    if all(finding.check == "console" for finding in findings):
         note(f"Only the console is configured. Add a channel in {config.path}; see docs/hub.md.")
     if failed := [finding.check for finding in findings if finding.level == "error"]:
         raise MisakaError(f"No message went through {', '.join(failed)}. Mend that and retry.")

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from misakanet.config import Config
 from misakanet.errors import MisakaError
@@ -35,20 +34,20 @@ def check_channels(config: Config, secrets: SecretSource | None = None) -> list[
     return findings
 
 
-def send_test(config: Config, secrets: SecretSource | None = None) -> list[Finding]:
-    """Send one message through each outside channel, now, with no retry."""
+def send_test(config: Config, secrets: SecretSource | None, *, console: bool) -> list[Finding]:
+    """Send one message through each channel, now, with no retry."""
     config = with_secrets(config, secrets)
-    words = Words.of(config.text("hub.language"))
-    data = {"title": words("test", name=config.text("hub.name")), "body": words("test.body")}
-    findings = []
+    language, findings = Words.of(config.text("hub.language")), []
     for name, channel in build_channels(config).items():
-        if name != CONSOLE:
-            send = partial(channel.send, Message(os.urandom(8).hex(), name, data))
-            try:
-                send()
-                findings.append(Finding("ok", name, "sent"))
-            except Exception as error:
-                findings.append(Finding("error", name, explain(error)))
+        if name == CONSOLE and not console:
+            continue
+        words = Words("en") if name == CONSOLE else language
+        data = {"title": words("test", name=config.text("hub.name")), "body": words("test.body")}
+        try:
+            channel.send(Message(os.urandom(8).hex(), name, data))
+            findings.append(Finding("ok", name, "sent"))
+        except Exception as error:
+            findings.append(Finding("error", name, explain(error)))
     return findings
 
 

@@ -47,8 +47,8 @@ class Jobs:
         }
         self._states = {name: JobState() for name in self._work}
 
-    def plan(self) -> None:
-        """Schedule every job by the config in force. All but the sync run at once."""
+    def plan(self, *, at_once: bool = True) -> None:
+        """Schedule every job by the config in force."""
         config = self._context.config
         self._intake = None
         if config.text("issues.repo"):
@@ -57,14 +57,15 @@ class Jobs:
             self._intake = IssueIntake(self._node, self._context, tracker, write, self._check)
         retries = config.integer("sync.retry_attempts"), config.number("sync.retry_delay_seconds")
         self._git.interval_minutes = config.number("sync.interval_minutes")
-        self._git.every(self._git.interval_minutes * 60, "sync", self._job("sync"), *retries)
+        period = self._git.interval_minutes * 60
+        self._git.every(period, "sync", self._job("sync"), *retries, at_once=at_once)
+        self._git.every(config.number("hub.poll_seconds"), "poll", self._job("poll"))
         for scheduler, seconds, name in (
-            (self._git, config.number("hub.poll_seconds"), "poll"),
             (self._git, config.number("hub.poll_seconds"), "decide"),
             (self._issues, config.number("issues.poll_seconds"), "issues"),
             (self._scans, config.number("hub.scan_minutes") * 60, "scan"),
         ):
-            scheduler.every(seconds, name, self._job(name), at_once=True)
+            scheduler.every(seconds, name, self._job(name), at_once=at_once)
 
     def start(self) -> None:
         for scheduler in (self._git, self._issues, self._scans):
@@ -77,7 +78,7 @@ class Jobs:
 
     def run_all(self) -> None:
         """Each job once, in an order that lets later ones see what earlier ones did."""
-        for name in ("issues", "scan", "decide", "sync"):
+        for name in ("sync", "issues", "scan", "decide"):
             with suppress(Exception):  # It is logged, and shown by `health`.
                 self._job(name)()
 

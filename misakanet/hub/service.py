@@ -186,7 +186,7 @@ class HubService:
         active = self._role.active
         if self._role.owns_clone and not self._opened:
             self._open()
-            self._jobs.plan()
+            self._jobs.plan(at_once=not active)  # An active hub first takes charge.
             self._jobs.start()
         if active and not self._leading:
             self._worker.submit(self._worker.take_charge).add_done_callback(

@@ -73,7 +73,7 @@ class Worker:
         """On becoming active. Nothing is announced before the last hub's announcements are in."""
         for _ in range(3):
             with suppress(MisakaError):
-                if not self.exchange(full=True).delivery.warning:
+                if not self.exchange(full=False).delivery.warning:
                     break
         self.tend(taking_charge=True)
 

@@ -90,7 +90,7 @@ def test_test_notify_uses_stored_secrets_and_names_the_channel_that_fails(
     done = misaka("hub", "test-notify", expect=1)
 
     assert "No message went through webhook." in done.stderr
-    assert len(feishu.cards) == len(feishu.hooked) == 1
+    assert len(feishu.cards) == len(feishu.hooked) == done.stdout.count("Test message") == 1
 
 
 def test_feedback_goes_by_git_unless_issues_are_configured(swarm, github, configure):

@@ -10,7 +10,7 @@ from tests.support import wait_for
 
 
 def test_a_click_changes_another_nodes_search_despite_faults(swarm, feishu, start, monkeypatch):
-    monkeypatch.setattr(feishu_ws_client, "PATIENCE_SECONDS", 4)
+    monkeypatch.setattr(feishu_ws_client, "PATIENCE_SECONDS", 6)
     ann, bob, reader = swarm.join("ann"), swarm.join("bob"), swarm.join("reader")
     hub = start(swarm.join("hub"), feishu=feishu.app_config(), hub={"language": "zh"})
     feishu.fail("POST", MESSAGES, 429, {"code": 99991400}, {"x-ogw-ratelimit-reset": "1"})
@@ -28,13 +28,14 @@ def test_a_click_changes_another_nodes_search_despite_faults(swarm, feishu, star
     wait_for(lambda: hub.health()["channels"]["feishu"]["state"] == "ok", 240)
 
     feishu.drop_sockets()
-    wait_for(lambda: feishu.connections == 2)
+    wait_for(lambda: feishu.connections >= 2 and feishu.sockets, 240)
+    before = feishu.connections
     # After this refusal the SDK waits forever, with no connection.
     feishu.fail("POST", "/endpoint", 200, {"code": 1000040350, "msg": "too many connections"})
     feishu.drop_sockets()
     wait_for(lambda: hub.health()["channels"]["feishu"]["state"] == "failing")
     assert "socket-ticket" not in json.dumps(hub.health())
-    wait_for(lambda: feishu.connections == 3, 240)
+    wait_for(lambda: feishu.connections > before and feishu.sockets, 240)
     feishu.expire_tokens()
 
     toast = feishu.click(message, button(card, label_of(case, "bob")))

@@ -57,7 +57,7 @@ def test_once_takes_over_from_a_dead_hub(swarm, once):
 
 def test_a_deposed_hubs_push_is_fenced_out(swarm, start):
     hub = start(swarm.join("hub"), hub={"lease_seconds": 3000, "poll_seconds": 9999})
-    wait_for(lambda: job(hub, "scan")["state"] == "ok")
+    wait_for(lambda: job(hub, "scan")["state"] == job(hub, "sync")["state"] == "ok")
 
     def write_after_a_takeover():
         git(swarm.remote, "update-ref", REF, "main")
@@ -167,3 +167,14 @@ def test_settings_that_a_hub_cannot_use_are_refused_at_the_start(
 ):
     with pytest.raises(InvalidInput, match=says):
         service_on(Node(tmp_path, "hub"), settings(**sections))
+
+
+@pytest.mark.parametrize("everywhere", [False, True])
+def test_new_lessons_reach_other_channels_only_if_asked(swarm, webhook, once, capsys, everywhere):
+    node, notifiers = swarm.join("hub"), [{"type": "webhook", "url": webhook.url}]
+    swarm.join("writer").add("Proxy breaks localhost calls", "Set NO_PROXY.")
+
+    once(node, hub={"announce_lessons": everywhere}, notifiers=notifiers)
+
+    assert "Proxy breaks localhost calls (writer" in capsys.readouterr().out
+    assert webhook.titles() == ["New lessons: 1"] * everywhere
