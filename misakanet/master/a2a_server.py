@@ -1,5 +1,6 @@
 """A2A: an agent card, and skills to search and to submit a manifest."""
 
+import logging
 from typing import Any
 
 from a2a.helpers import get_data_parts, get_message_text, new_data_part, new_message, new_text_part
@@ -58,6 +59,9 @@ _SKILLS = [
 
 
 def a2a_routes(site: Site) -> list[Route]:
+    # These log a malformed request's content with a traceback. Its sender is told what is wrong.
+    for name in ("a2a.server.routes", "a2a.compat"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     handler = DefaultRequestHandler(
         agent_executor=_Executor(site), task_store=InMemoryTaskStore(), agent_card=_card(site, "")
     )

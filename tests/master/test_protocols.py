@@ -62,6 +62,16 @@ def test_the_agent_card_is_open_but_a_call_needs_a_token(hub):
         over_a2a(hub, None, "disk")
 
 
+def test_a_malformed_a2a_call_is_answered_and_not_logged(hub, caplog):
+    call = {"jsonrpc": "2.0", "id": 1, "params": {"message": {"role": "hush"}}}
+    for method, headers in (("SendMessage", {"A2A-Version": "1.0"}), ("message/send", {})):
+        answer = hub.call(
+            "POST", "/a2a", hub.token(), json=call | {"method": method}, headers=headers
+        )
+        assert answer.json()["error"]["code"] in (-32600, -32602)
+    assert "hush" not in caplog.text
+
+
 def test_a2a_can_be_turned_off(swarm):
     with running(swarm.join("hub"), **{"a2a.server.enabled": False}) as hub:
         assert hub.http.get("/.well-known/agent-card.json").status_code == 404
