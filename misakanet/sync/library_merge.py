@@ -4,7 +4,7 @@ Lessons move, swap places and take over the paths of deleted ones. So each is fi
 the base to both sides and merged on its own, and only then given a path.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
@@ -73,11 +73,10 @@ def merge_libraries(base: Shelf, ours: Shelf, theirs: Shelf, around: Surrounding
         lesson, holder = draft.lesson, result.get(path)
         if holder and (united := _written(path, merge_lessons(None, lesson, holder.lesson))):
             result[path] = united
-        elif holder and ids_of(lesson) & ids_of(holder.lesson):
-            forks.append((path, draft, holder.lesson))
         else:
             rival = _written(path, as_rival(lesson, holder.lesson)) if holder else None
             put_beside(path, fork_id(lesson.id, lesson.rev), rival or draft)
+    forks += _take_repeats(result, _repeated(ours) | _repeated(theirs))
     for path, draft, kept in forks:
         if new_id := _free_id(draft.lesson, result, around):
             text = as_fork(draft.lesson, kept, new_id, around.editor(draft.lesson.path))
@@ -87,6 +86,28 @@ def merge_libraries(base: Shelf, ours: Shelf, theirs: Shelf, around: Surrounding
 
 def _claim(result: Shelf, path: str, draft: Draft, around: Surroundings) -> bool:
     return not around.is_taken(path) and result.setdefault(path, draft) is draft
+
+
+def _repeated(shelf: Shelf) -> set[str]:
+    counts = Counter(name for draft in shelf.values() for name in ids_of(draft.lesson))
+    return {name for name, count in counts.items() if count > 1}
+
+
+def _take_repeats(result: Shelf, known: set[str]) -> list[tuple[str, Draft, Lesson]]:
+    """Take out each lesson that this merge would leave with the id of another.
+
+    One side may have united two lessons that the other kept apart. An id that was `known` to be
+    repeated, as by a copied file, is left to people.
+    """
+    owners: dict[str, Lesson] = {}
+    taken = []
+    for path, draft in list(result.items()):
+        names = sorted(ids_of(draft.lesson) - known)
+        if owner := next((owners[name] for name in names if name in owners), None):
+            taken.append((path, result.pop(path), owner))
+        else:
+            owners |= dict.fromkeys(names, draft.lesson)
+    return taken
 
 
 def _free_id(lesson: Lesson, result: Shelf, around: Surroundings) -> str:

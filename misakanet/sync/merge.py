@@ -14,6 +14,8 @@ from misakanet.sync.library_merge import Draft, Shelf, merge_libraries
 MERGE_SUBJECT = "Merge what other nodes shared"
 """Marks a commit of ours that holds no work of its own, and may be thrown away."""
 
+_FEW = 1000
+
 Files = dict[str, Entry | None]
 
 
@@ -55,9 +57,8 @@ class _TreeMerge:
 
     def edits(self) -> Files:
         sides = (self.base, self.ours, self.theirs)
-        # Unless both sides touched one lesson file, no lesson needs to be read.
-        contested = any(layout.is_lesson(path) and self._clashes(path) for path in self.base)
-        shelves = [self._shelf(side if contested else {}) for side in sides]
+        contested = self._may_share_a_lesson()
+        shelves = self._shelves(*(side if contested else {} for side in sides))
         lessons = {
             path
             for path in self.base
@@ -85,7 +86,8 @@ class _TreeMerge:
         search = ("grep", "-lzF", "-e", word, self.their_commit, "--")
         found = self.repo.attempt(*search, layout.LESSONS, layout.REFERENCE).out.split("\0")
         paths = {name.partition(":")[2] for name in found if name} - self.base.keys()
-        return self._shelf(objects.list_tree(self.repo, self.their_commit, *paths) if paths else {})
+        files = objects.list_tree(self.repo, self.their_commit, *paths) if paths else {}
+        return self._shelves(files)[0]
 
     def editor(self, path: str) -> str:
         trailer = "--format=%(trailers:key=Node,valueonly)"
@@ -93,9 +95,15 @@ class _TreeMerge:
             self.repo.run("log", "-1", "--no-merges", trailer, self.our_commit, "--", path)
         )
 
-    def _clashes(self, path: str) -> bool:
-        old, our, their = self.base[path], self.ours[path], self.theirs[path]
-        return old not in (our, their)
+    def _may_share_a_lesson(self) -> bool:
+        """Whether both sides may have changed one lesson. If not, none needs to be read."""
+        mine, others = (
+            {path for path in side if side[path] != self.base[path] and layout.is_lesson(path)}
+            for side in (self.ours, self.theirs)
+        )
+        # Each may also have brought a deleted lesson back, at a path of its own. That costs only
+        # a repeated id, which is not worth reading a whole import for.
+        return bool(mine & others) or (bool(mine and others) and len(mine | others) <= _FEW)
 
     def _settle(self, path: str) -> Entry | None:
         """Merge one file by its path alone."""
@@ -145,15 +153,18 @@ class _TreeMerge:
             stem += "-2"
         self.result[aside] = entry
 
-    def _shelf(self, files: Mapping[str, Entry | None]) -> Shelf:
-        """Those of `files` that can be read as lessons."""
-        wanted = {path: entry for path, entry in files.items() if layout.is_lesson(path)}
-        texts = self._texts(list(wanted.values()))
-        return {
-            path: Draft(parse_lesson(path, texts[entry]), texts[entry], entry)
-            for path, entry in wanted.items()
-            if entry in texts
-        }
+    def _shelves(self, *sides: Mapping[str, Entry | None]) -> list[Shelf]:
+        """The files of each side that can be read as lessons."""
+        wanted = [{p: entry for p, entry in side.items() if layout.is_lesson(p)} for side in sides]
+        texts = self._texts([entry for side in wanted for entry in side.values()])
+        return [
+            {
+                p: Draft(parse_lesson(p, texts[e]), texts[e], e)
+                for p, e in side.items()
+                if e in texts
+            }
+            for side in wanted
+        ]
 
     def _texts(self, entries: list[Entry | None]) -> dict[Entry | None, str]:
         files = [entry for entry in entries if entry and entry.is_file]
