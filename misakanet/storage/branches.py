@@ -86,4 +86,4 @@ def move(repo: Repo, branch: Branch, target: str) -> None:
     result = run_locking(repo, "write", {repo.git_dir: locks, repo.common_dir: locks}, *command)
     if result.code:
         # Git's advice follows the first sentence, which names the lock file.
-        raise Blocked(result.reason.partition(" Another git process")[0].rstrip("."))
+        raise Blocked(result.reason.partition("; Another git process")[0].rstrip("."))

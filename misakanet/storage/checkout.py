@@ -4,6 +4,7 @@ The target is recorded first, each file is replaced whole, and the branch moves 
 file is always in its old or its new form, and the next run can finish the job.
 """
 
+import hashlib
 import os
 import shutil
 import stat
@@ -66,6 +67,23 @@ def correct_index(repo: Repo, entries: Mapping[str, Entry | None]) -> None:
             _apply(repo, changes, [])
 
 
+def mend_index(repo: Repo) -> None:
+    """Rebuild git's index if it was lost or cut short. Needs the `write` lock."""
+    index = repo.git_dir / "index"
+    with suppress(FileNotFoundError):
+        data = index.read_bytes()
+        algorithm = repo.settings.get("extensions.objectformat", "sha1")
+        size = hashlib.new(algorithm).digest_size
+        checksum = hashlib.new(algorithm, data[:-size]).digest()
+        if data[-size:] in (checksum, bytes(size)):  # Git can be told to write no checksum.
+            return
+    with index_lock(repo):
+        index.unlink(missing_ok=True)
+        if changes := objects.diff(repo, "", repo.resolve("HEAD")):
+            absent = [each for each in changes if not os.path.lexists(repo.root / each.path)]
+            _apply(repo, changes, absent)
+
+
 def _apply(repo: Repo, changes: list[Change], to_place: list[Change]) -> None:
     with objects.scratch_index(repo) as env:
         with suppress(FileNotFoundError):
@@ -123,7 +141,7 @@ def _still_old(repo: Repo, branch: Branch, changes: list[Change]) -> list[Change
             todo.append(change)
     if foreign := {change.path for change in changes if not layout.is_knowledge(change.path)}:
         base = branch.tip or objects.empty_tree(repo)
-        staged = objects.parse_raw(repo.run("diff-index", "--cached", "-z", "--no-renames", base))
+        staged = objects.parse_raw(repo.run("diff-index", "--cached", *objects.RAW, base))
         wanted = {change.path: change.new for change in changes}
         # A name that git keeps out of its index looks like a staged deletion.
         edited += [
@@ -147,9 +165,11 @@ def _blob_on_disk(repo: Repo, path: str, expected: set[str]) -> str:
         return objects.blob_id(repo, os.fsencode(os.readlink(file)))
     if status.st_size <= _HASH_HERE_BYTES:
         data = file.read_bytes()
+        if (blob := objects.blob_id(repo, data)) in expected:
+            return blob
         # It may have been checked out under another rule for line ends than today's.
-        for form in (data, data.replace(b"\r\n", b"\n")):
-            if (blob := objects.blob_id(repo, form)) in expected:
+        for blob, stored in objects.read_blobs(repo, expected, _HASH_HERE_BYTES):
+            if stored.replace(b"\r\n", b"\n") == data.replace(b"\r\n", b"\n"):
                 return blob
     elif (blob := repo.run("hash-object", "--no-filters", "--", path)) in expected:
         return blob

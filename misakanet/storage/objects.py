@@ -11,6 +11,8 @@ from misakanet.storage.files import remove
 from misakanet.storage.repo import GitError, Repo
 
 FILE_MODE = "100644"
+RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+"""The options for `parse_raw`. The last keeps git from reading a .gitmodules that is broken."""
 _TREE_MODE = b"40000"
 _BATCH_BYTES = 16 * 1024 * 1024
 
@@ -50,7 +52,7 @@ def diff(repo: Repo, old: str, new: str) -> list[Change]:
     if old == new:
         return []
     sides = (old or empty_tree(repo), new or empty_tree(repo))
-    return parse_raw(repo.run("diff-tree", "-r", "-z", "--no-renames", *sides))
+    return parse_raw(repo.run("diff-tree", "-r", *RAW, *sides))
 
 
 def parse_raw(output: str) -> list[Change]:

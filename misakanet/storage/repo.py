@@ -38,7 +38,7 @@ _OPTIONS = (
 _CHATTER = re.compile(
     r"(remote: )?(hint:|To |From |Total |Delta compression|Done$|Please make sure|and the repo"
     r"|(Enumerating|Counting|Compressing|Writing|Receiving|Resolving|Unpacking) \w+:"
-    r"|error: failed to push some refs)"
+    r"|error: failed to push some refs|fatal: Could not read from remote)"
 )
 _PRIVATE = "misaka"
 _NO_ROOM = re.compile("No space left|quota exceeded|File too large|Out of diskspace")
@@ -67,7 +67,9 @@ class Result(NamedTuple):
         """What git said, on one line, without progress chatter or credentials."""
         lines = (line.strip() for line in self.err.splitlines())
         said = (re.sub(r"^(fatal|error): ", "", line) for line in lines if not _CHATTER.match(line))
-        text = without_credentials(" ".join(dict.fromkeys(said)))
+        text = without_credentials(
+            "; ".join(dict.fromkeys(filter(None, (s.rstrip(".:") for s in said))))
+        )
         return one_line(text, 600).rstrip(".") or f"git exited with {self.code}"
 
     @property

@@ -11,7 +11,8 @@ from misakanet.storage.checkout import advance
 from misakanet.storage.files import write_atomic
 from misakanet.storage.repo import Repo
 
-_HEADING = b"# misaka: lessons and events are stored as they are, whatever .gitattributes says.\n"
+_HEADING = b"# misaka: no shared .gitattributes may change what a lesson or an event says.\n"
+_CONVERSIONS = "!working-tree-encoding !ident"
 _PATTERNS = (
     *(f"/{top}/**/*.[mM][dD]" for top in (layout.LESSONS, layout.REFERENCE)),
     f"/{layout.EVENTS}/**",
@@ -29,11 +30,12 @@ def pin_attributes(repo: Repo) -> None:
         return
     # Another filter than LFS was set up on this machine on purpose, perhaps to encrypt.
     filters = {key.split(".")[1] for key in repo.settings if key.startswith("filter.")}
-    unset = "!working-tree-encoding !ident" + ("" if filters - {"lfs"} else " !filter")
-    rules = "".join(f"{pattern} {unset}\n" for pattern in _PATTERNS)
-    write_atomic(
-        file, _HEADING + rules.encode() + present
-    )  # The user's own lines come last, and win.
+    ours = f"{_CONVERSIONS} text=auto" + ("" if filters - {"lfs"} else " !filter")
+    rules = [f"{pattern} {ours}\n" for pattern in _PATTERNS]
+    if not (repo.git_dir / "index").exists():  # No file is here yet in a converted form.
+        rules.append(f"* {_CONVERSIONS}\n")
+    # The user's own lines come last, and so they win.
+    write_atomic(file, _HEADING + "".join(rules).encode() + present)
 
 
 def clear_the_way(repo: Repo, node: str) -> None:

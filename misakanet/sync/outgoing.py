@@ -30,7 +30,7 @@ def undelivered(repo: Repo, head: str, published: Sequence[str]) -> list[str]:
 
 def changes(repo: Repo, head: str, published: Sequence[str]) -> list[Change]:
     """Every file version in those commits, also one that a later commit replaced."""
-    raw = ("--format=", "--raw", "-z", "-c", "--root", "--no-renames", "--no-abbrev")
+    raw = ("--format=", "-c", "--root", *objects.RAW)
     return objects.parse_raw(_log(repo, head, published, *raw).lstrip("\0\n").replace("\0\0", "\0"))
 
 

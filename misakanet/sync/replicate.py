@@ -11,7 +11,7 @@ from misakanet.errors import MisakaError
 from misakanet.model import layout, limits
 from misakanet.model.text import decode, one_line
 from misakanet.storage.branches import knowledge_branch, movable_branch
-from misakanet.storage.checkout import LocalChanges, advance, finish_interrupted
+from misakanet.storage.checkout import LocalChanges, advance, finish_interrupted, mend_index
 from misakanet.storage.gate import Held
 from misakanet.storage.leftovers import run_locking
 from misakanet.storage.listing import with_index
@@ -53,6 +53,7 @@ def writing(repo: Repo) -> Iterator[None]:
         finish_saving(repo)
         # Such as another program's lock, or a full disk. The next run tries again.
         with suppress(MisakaError, OSError):
+            mend_index(repo)
             finish_interrupted(repo)
         yield
 

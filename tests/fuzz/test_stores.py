@@ -1,0 +1,48 @@
+"""A store of valid but hostile headers and events can be read by every command, and written."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from misakanet import Node
+from misakanet.model import frontmatter
+from misakanet.storage.files import write_atomic
+from tests.fuzz.strategies import RIVALS, TITLE, events, headers
+from tests.fuzz.support import TRIED, command, examples, read_everything, texts
+
+
+@examples(8)
+@given(st.data())
+def test_every_command_works_whatever_headers_and_events_say(tmp_path, data):
+    node = Node(Path(tempfile.mkdtemp(dir=tmp_path)), "me")
+    for (name, body), source in zip(RIVALS.items(), ("ann", "bob"), strict=True):
+        header = {"title": TITLE, "id": name, "source": source}
+        write_atomic(
+            node.root / f"lessons/{name}.md", frontmatter.join(header, body), durable=False
+        )
+    some_events = st.lists(events([case.id for case in node.cases()]), min_size=25, max_size=25)
+    for event in data.draw(some_events):
+        TRIED["events, through every command"] += 1
+        write_atomic(node.root / event.path, event.render(), durable=False)
+    for number in range(4):
+        TRIED["headers, through every command"] += 1
+        text = f"---\n{json.dumps(data.draw(headers()))}\n---\nwalrus {number} {data.draw(texts)}"
+        write_atomic(node.root / f"lessons/odd/{number}.md", text, durable=False)
+
+    read_everything(node)
+    saved = command(node, "add", "-t", "Still works", "The narwhal fix.", "--json")
+    assert command(node, "search", "narwhal", "--json")["results"][0]["id"] == saved["id"]
+    command(node, "subscribe", "general")
+    command(node, "inbox")
+    command(node, "cases", "scan")
+    for case in node.cases()[:1]:
+        command(node, "resolve", case.id, case.versions[0].label)
+        assert not node.case(case.id).pending
+    assert not [
+        each for each in node.doctor() if each.check in ("events", "cache") and each.level != "ok"
+    ]
+    shutil.rmtree(node.root)
