@@ -15,7 +15,9 @@ from typing import NamedTuple
 from misakanet.errors import InvalidInput, MisakaError
 from misakanet.model.lesson import label
 from misakanet.model.structured import json_prefix
+from misakanet.storage.leftovers import run_locking
 from misakanet.storage.repo import Repo, Result
+from misakanet.sync.remote import served_locks
 
 REF = "refs/misaka/hub-lease"
 _TRUSTED_SHARE = 0.8
@@ -40,6 +42,7 @@ class Lease:
         self._lock = threading.Lock()
         self._ours = ""
         self._good_until = 0.0
+        self._lost_at: str | None = None
         self._theirs, self._their_terms, self._since = "", terms, 0.0
 
     @property
@@ -96,7 +99,9 @@ class Lease:
 
     def _claim(self, current: str) -> None:
         if self._is_free(current) and (claim := self._swap(current, self.terms, self._push)).code:
-            if _lost_race(claim):
+            # After a race the ref has moved. If it has not, something holds its lock file.
+            stuck, self._lost_at = self._lost_at == current, current
+            if _lost_race(claim) and not stuck:
                 self.detail = "another hub took the lease first"
             else:
                 self._block(f"{self._remote} refuses the lease: {claim.reason}")
@@ -146,7 +151,9 @@ class Lease:
 
     def _push(self, words: list[str]) -> Result:
         options = ("--no-verify", "--no-follow-tags", "--recurse-submodules=no")
-        return self._repo.network("push", *options, self._remote, *words, timeout=self._timeout)
+        locks = served_locks(self._repo, self._remote, f"{REF}.lock")
+        command = ("push", *options, self._remote, *words)
+        return run_locking(self._repo, "lease", locks, *command, timeout=self._timeout)
 
     def _block(self, why: str) -> None:
         self.detail, self.blocked = why, True

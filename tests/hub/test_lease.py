@@ -94,3 +94,12 @@ def test_a_remote_that_refuses_the_ref_is_quoted(lease, swarm):
     a = lease("a")
     assert stepped(a) == [False]
     assert a.blocked and "only branches here" in a.detail
+
+
+def test_someone_elses_lock_on_the_ref_is_named_and_left_alone(lease, swarm):
+    lock = swarm.remote / f"{REF}.lock"
+    lock.parent.mkdir()
+    lock.touch()
+    a = lease("a")
+    assert stepped(a, a) == [False, False]
+    assert a.blocked and "hub-lease.lock" in a.detail and lock.exists()
