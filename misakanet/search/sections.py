@@ -48,7 +48,9 @@ def lines_by_role(lesson: Lesson, with_header: bool = True) -> Iterator[tuple[st
             level = len(text) - len(text.lstrip("#"))
             is_title = level == 1 and not role and len(text) > 16
             named = "" if is_title else _role_of(text[:60])
-            if level <= depth or (named and not depth):
+            # A deeper heading belongs to its section, except that a problem ends at its fix.
+            ends_problem = role == PROBLEM and named in (CAUSE, FIX)
+            if level <= depth or (named and not depth) or ends_problem:
                 role, depth = named or OTHER, level if named else 0
             if named and len(text) <= (16 if text.isascii() else 8):
                 continue

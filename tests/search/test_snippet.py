@@ -11,6 +11,7 @@ from tests.search.samples import lesson
     [
         "## Problem\nHangs.\n## Root Cause\nLock.\n## Solution\nStop it.\n## Verification\nRun.",
         "## 背景\n卡住。\n## 修复\n- **Stop it.**\n## 验证\n运行。",
+        "## Lock issues\n### Problem\nIt hangs.\n### Fix\nStop it.\n### Verification\nRun.",
         "# Fix\n```sh\nStop it.\n```",
         "It hangs.\nFix: Stop it.",
         "It hangs.\n**Solution:**\n1. Stop it.",
