@@ -3,12 +3,14 @@
 With one end alone, other nodes would see it twice or not at all, and their edits would not follow.
 """
 
+import os
 from collections.abc import Iterable
 
 from misakanet.model import layout, limits
 from misakanet.model.lesson import Lesson, parse_lesson
 from misakanet.model.text import decode
 from misakanet.storage import objects
+from misakanet.storage.checkout import LocalChanges
 from misakanet.storage.commits import hand_edits
 from misakanet.storage.library import read_lesson
 from misakanet.storage.repo import Repo
@@ -28,6 +30,14 @@ def other_ends(repo: Repo, paths: Iterable[str]) -> set[str]:
         reached = {path for path in names.keys() - found if names[path] & moved}
         found |= reached
     return found - own
+
+
+def require_no_hand_move(repo: Repo, tip: str, target: str) -> None:
+    """Raises LocalChanges if a checkout would put back a lesson that now lives at another path."""
+    replaced = (change.path for change in objects.diff(repo, tip, target) if change.old)
+    gone = [path for path in replaced if not os.path.lexists(repo.root / path)]
+    if moved := other_ends(repo, gone):
+        raise LocalChanges(sorted(moved))
 
 
 def _arrived_or_left(repo: Repo, paths: set[str]) -> dict[str, set[str]]:
