@@ -1,6 +1,7 @@
 """Events: immutable facts that every node must agree on, one JSON file each."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ EDGE_TYPES = ("implies", "related", "depends", "evolves", "similar", "belongs_to
 FOLDED_TYPES = ("dispute", "verdict", "reopen", "announce", "skill", "skill_remove")
 """The events that standings and cases depend on. Votes are counted per lesson instead."""
 
+_CASE_ID = re.compile("ARB-[0-9a-f]{4,40}")
 _VERSIONS = [{"label": str, "id": str, "rev": str, "source": str}]
 _CASE = {"case": str, "kind": str, "subject": str, "versions": _VERSIONS}
 _ENVELOPE = {"type": str, "node": str, "seq": int, "at": str}
@@ -101,6 +103,8 @@ def make_event(data: dict[str, Any]) -> Event:
     for name, shape in SHAPES[data["type"]].items():
         if not _fits(data.get(name), shape):
             raise InvalidInput(f"its field {name!r} is missing or not valid")
+    if "case" in SHAPES[data["type"]] and not _CASE_ID.fullmatch(data["case"]):
+        raise InvalidInput("its field 'case' is not a case's id")
     if data["type"] == "verdict" and data["outcome"] in ("winner", "duplicate"):
         labels = [version["label"] for version in data["versions"]]
         if data["winner"] not in labels:

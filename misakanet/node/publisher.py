@@ -13,6 +13,7 @@ from misakanet.node.results import Delivery
 from misakanet.storage import commits, pending
 from misakanet.storage.branches import movable_branch, remote_name
 from misakanet.storage.gate import Held
+from misakanet.storage.moves import other_ends
 from misakanet.storage.objects import Change
 from misakanet.storage.repo import Blocked, GitError, Repo, is_clone
 from misakanet.storage.shield import clear_the_way
@@ -83,11 +84,13 @@ class Publisher:
 
     def commit(self, files: Mapping[str, str], vouched: Iterable[str], message: str) -> None:
         """Once the files are saved nothing raises: a failed commit only delays them."""
-        own = {*files, *vouched}
+        own, moved = {*files, *vouched}, set[str]()
         if own:
+            with suppress(GitError, OSError):  # Nothing may keep the files from being saved.
+                moved = other_ends(self.repo, own)
             pending.save(self.repo, files, vouched)
         try:
-            held = commits.commit(self.repo, one_line(redact(message)[0], 120), self.node)
+            held = commits.commit(self.repo, one_line(redact(message)[0], 120), self.node, moved)
             self.held += (each for each in held if each.path in own)
         except (Blocked, GitError, OSError) as fault:
             self.uncommitted = str(fault).rstrip(".")

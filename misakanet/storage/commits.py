@@ -79,6 +79,9 @@ def uncommitted(repo: Repo) -> list[str]:
 
 def ignored(repo: Repo) -> list[str]:
     """The lessons that a .gitignore keeps from being committed."""
+    tops = ("", layout.LESSONS, layout.REFERENCE)
+    if not any(os.path.isfile(repo.root / top / ".gitignore") for top in tops):
+        return []  # Asking git costs a walk over every file.
     options = ("-z", "--others", "--ignored", "--exclude-per-directory=.gitignore")
     found = repo.run("ls-files", *options, "--", layout.LESSONS, layout.REFERENCE)
     return list(filter(layout.is_lesson, found.split("\0")))

@@ -26,7 +26,7 @@ _DECLINED = re.compile(r"hook declined|declined due to|protected branch", re.IGN
 _PASSING = re.compile(
     r"not our ref|cannot lock ref|did not send all|bad object|unable to update local"
 )
-_UNSTORABLE = re.compile(r"cannot lock ref|unable to update local|name too long")
+_UNSTORABLE = re.compile(r"cannot lock ref|unable to update local|name too long|find remote ref")
 _INBOX = re.compile(rf"{INBOXES}[^/]+-([0-9a-f]{{12}})")
 _NO_ACCESS = re.compile(
     r"Authentication|could not read (?:Username|Password)|Permission|denied|not allowed to push"

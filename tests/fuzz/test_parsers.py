@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -83,6 +84,14 @@ def test_a_damaged_event_is_refused_or_is_still_the_same_event(data, event):
     )
     with suppress(InvalidInput):
         assert parse_event(event.path, text) == event
+
+
+@pytest.mark.parametrize("case", ["", "ARB-", "ARB-1f3c\n", "../x"])
+def test_an_event_cannot_give_a_case_a_name_that_nobody_can_type(case):
+    event = {"type": "reopen", "node": "n", "seq": 1, "at": "", "supersedes": []}
+    assert make_event(event | {"case": "ARB-1f3c"})
+    with pytest.raises(InvalidInput):
+        make_event(event | {"case": case})
 
 
 SKILL_KEYS = ("id", "name", "description", "domain", "body", "tags", "parents", "source", "sources")
