@@ -21,6 +21,10 @@ class CaseClosed(MisakaError):
     """The case already has a verdict."""
 
 
+class Forbidden(MisakaError):
+    """The caller is known, but may not do this."""
+
+
 class MissingExtra(MisakaError):
     """An optional dependency is not installed."""
 

@@ -34,10 +34,11 @@ class _Server(MCPServer):
         return tools
 
 
-def build_server(node_for: Callable[[Context], "Node"], write: Write) -> MCPServer:
-    """`node_for` gives the caller's Node, and `write` runs each call that changes the repo."""
+def build_server(node_for: Callable[[Context], "Node"], write: Write | None = None) -> MCPServer:
+    """`node_for` gives the caller's Node. A hub passes `write`, to put changes on its worker."""
     server = _Server("misaka", instructions=INSTRUCTIONS, version=__version__, log_level=None)
-    reading, writing = Reading(node_for), Writing(node_for, write)
+    reading = Reading(node_for)
+    writing = Writing(write or (lambda ctx, action: action(node_for(ctx))))
     tools: list[tuple[Callable[..., Any], ToolAnnotations]] = [
         (reading.search, _READS),
         (reading.show, _READS),

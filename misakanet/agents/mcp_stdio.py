@@ -61,7 +61,7 @@ class _Keeper:
 def serve_stdio(open_node: Callable[[], "Node"], interval: float) -> None:
     """Serve until the host closes stdin. A fault in the set-up is a tool's error, not an exit."""
     keeper = _Keeper(open_node, interval)
-    server = build_server(lambda _: keeper.node(), lambda work: work())
+    server = build_server(lambda _: keeper.node())
     thread = threading.Thread(target=keeper.keep, name="misaka-keeper", daemon=True)
     thread.start()
     try:

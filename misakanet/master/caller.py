@@ -7,7 +7,6 @@ from typing import Any, Protocol, TypeVar
 from misakanet.errors import InvalidInput
 from misakanet.hub.hermes import HermesHub
 from misakanet.master.audit import AuditLog
-from misakanet.master.contributor import Contributor
 from misakanet.master.token_manager import Grant
 from misakanet.node import Node, Recorded
 from misakanet.node.results import Submitted
@@ -33,7 +32,7 @@ class Caller:
 
     def _node_named(self, name: str) -> Node:
         node = self.hub.node.as_node(name)
-        return node if self.grant.is_master else Contributor.of(node)
+        return node if self.grant.is_master else node.as_agent()
 
     def contribute(self, action: str, work: Callable[[Node], T], agent: str | None = None) -> T:
         """Do `work` under the caller's name. A master may give another as `agent`."""

@@ -2,10 +2,10 @@
 
 from starlette.responses import JSONResponse
 
-from misakanet.errors import Ambiguous, CaseClosed, InvalidInput, MisakaError, NotFound
+from misakanet.errors import Ambiguous, CaseClosed, Forbidden, InvalidInput, MisakaError, NotFound
 from misakanet.hub.service import Standby
 from misakanet.master.throttle import Throttled
-from misakanet.master.token_manager import Forbidden, Unauthorized
+from misakanet.master.token_manager import Unauthorized
 from misakanet.model.text import printable
 
 

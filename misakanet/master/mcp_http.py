@@ -1,8 +1,7 @@
 """The agents' MCP server over streamable HTTP, each caller under its token's name."""
 
 from collections.abc import Callable
-from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
@@ -10,32 +9,30 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 from starlette.requests import Request
 
-from misakanet.master.caller import Write
+from misakanet.master.caller import Caller
 from misakanet.master.gate import BODY_BYTES, grant_of
 from misakanet.master.site import Site
-from misakanet.master.token_manager import Grant, Unauthorized
+from misakanet.master.token_manager import Unauthorized
 from misakanet.node import Node
 
 T = TypeVar("T")
-BuildServer = Callable[[Callable[[Context], Node], Write], MCPServer]
-_grant: ContextVar[Grant] = ContextVar("grant")
+_Write = Callable[[Context, Callable[[Node], Any]], Any]
+BuildServer = Callable[[Callable[[Context], Node], _Write], MCPServer]
 
 
 def mcp_app(site: Site, build_server: BuildServer) -> Starlette:
     """An app with the one route /mcp. Its lifespan must be running."""
 
-    def node_for(context: Context) -> Node:
+    def caller(context: Context) -> Caller:
         request = context.request_context.request
         if not isinstance(request, Request):
             raise Unauthorized("This call carries no token. Send it to /mcp with one.")
-        # A tool asks for its node before it writes, which is how `write` learns who it is.
-        _grant.set(grant_of(request))
-        return site.caller(_grant.get()).node
+        return site.caller(grant_of(request))
 
-    def write(work: Callable[[], T], /) -> T:
-        return site.caller(_grant.get()).contribute("mcp.write", lambda _: work())
+    def write(context: Context, action: Callable[[Node], T]) -> T:
+        return caller(context).contribute("mcp.write", action)
 
-    return build_server(node_for, write).streamable_http_app(
+    return build_server(lambda context: caller(context).node, write).streamable_http_app(
         # With no sessions, every call shows its token, and a client survives a takeover.
         stateless_http=True,
         json_response=True,

@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from misakanet.config import Config
-from misakanet.errors import InvalidInput, MisakaError, NotFound
+from misakanet.errors import Forbidden, InvalidInput, MisakaError, NotFound
 from misakanet.master.audit import AuditLog, timestamp
 from misakanet.master.private import OWNER_ONLY, changing, private_file
 from misakanet.master.secret_store import SHARED_SECRET, get_secret
@@ -30,10 +30,6 @@ MAX_HOURS = 24 * 366
 
 class Unauthorized(MisakaError):
     """The caller did not prove who they are."""
-
-
-class Forbidden(MisakaError):
-    """The caller is known, but may not do this."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from misakanet.model import layout, setting
 from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import (
     DEFAULT_DOMAIN,
-    RETIRED_STATUSES,
     Lesson,
     LessonInfo,
     format_time,
@@ -18,6 +17,7 @@ from misakanet.model.lesson import (
 from misakanet.model.text import fold_case
 from misakanet.node import neighbours
 from misakanet.node.change import Change
+from misakanet.node.retiring import retire
 from misakanet.node.voting import cast, would_count
 from misakanet.search.index import TextIndex
 from misakanet.storage import library
@@ -49,7 +49,9 @@ class Addition:
         namesakes = self._namesakes(catalog)
         text = f"\n{normalise(self.body)}\n"
         holder = next((each for each in namesakes if text in f"\n{normalise(each.body)}\n"), None)
-        own = next((each for each in namesakes if each.source == self.node), None)
+        # Both sides of a fork have this source, and the other one holds a peer's text.
+        started = [each for each in namesakes if each.source == self.node]
+        own = min(started, key=lambda each: each.author != self.node, default=None)
         if holder:
             lesson = holder
             change.vouched = [holder.path]
@@ -94,8 +96,11 @@ class Addition:
         )
         return list(filter(None, found))
 
+    def _given(self) -> Header:
+        return {key: value for key, value in self.header.items() if key not in _NOT_INHERITED}
+
     def _append(self, change: Change, lesson: Lesson) -> Lesson:
-        header = self.header | lesson.full_header() | {"updated": format_time(self.now)}
+        header = self._given() | lesson.full_header() | {"updated": format_time(self.now)}
         header["tags"] = list(split_tags([*lesson.tags, *self.header.get("tags", ())]))
         header |= {key: self.header[key] for key in ("status", "applies") if self.header.get(key)}
         body = f"{lesson.body}\n\n### 更新 ({self.now:%Y-%m-%d})\n\n{self.body}"
@@ -109,7 +114,7 @@ class Addition:
             "tags": [],
             "created": now,
         }
-        header |= {key: value for key, value in self.header.items() if key not in _NOT_INHERITED}
+        header |= self._given()
         if header.get("source") not in (None, "", self.node):
             header["original_source"] = header["source"]
         header |= {"source": self.node, "updated": now, "id": os.urandom(8).hex()}
@@ -119,28 +124,3 @@ class Addition:
         top = layout.REFERENCE if self.reference else layout.LESSONS
         path = library.new_path(change.root, top, header["domain"], header["title"], header["id"])
         return change.put(path, header, self.body)
-
-
-def retire(
-    change: Change,
-    catalog: Catalog,
-    lesson: Lesson,
-    node: str,
-    now: datetime,
-    reason: str,
-    successor: LessonInfo | None,
-) -> Lesson:
-    """Retire a lesson, with its copies, which would otherwise take its place."""
-    copies = (catalog.read(each.path) for each in catalog.among("rev", [lesson.rev]))
-    spared = (lesson.path, successor.path if successor else "")
-    for each in (*(c for c in copies if c and c.path not in spared and not c.retired), lesson):
-        header = each.full_header() | {"status": "deprecated", "retired_by": node}
-        header["updated"] = format_time(now)
-        if each.status not in (*RETIRED_STATUSES, "published"):
-            header["status_before"] = each.status
-        if reason:
-            header["retired_reason"] = reason
-        if successor:
-            header["superseded_by"] = successor.id
-        retired = change.put(each.path, header, each.body)
-    return retired

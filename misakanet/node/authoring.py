@@ -25,8 +25,6 @@ from misakanet.storage.files import read_text
 if TYPE_CHECKING:
     from misakanet.node.change import Change
 
-_RETIREMENT = ("retired_by", "retired_reason", "superseded_by", "status_before")
-
 
 class Authoring(Workspace):
     """With `push` off a write is only committed. The next write or sync delivers it."""
@@ -142,7 +140,7 @@ class Authoring(Workspace):
         self, name: str, reason: str = "", *, by: str | None = None, push: bool = True
     ) -> Saved:
         """Take a lesson out of search, keeping its file. `by` names the one to read instead."""
-        from misakanet.node.adding import retire
+        from misakanet.node.retiring import retire
 
         reason = checked_note(reason)
         with self._change(push) as change:
@@ -164,14 +162,13 @@ class Authoring(Workspace):
 
     def restore(self, name: str, *, push: bool = True) -> Saved:
         """Undo a retirement."""
+        from misakanet.node.retiring import restore
+
         with self._change(push) as change:
             lesson, outcome = self._editable(name), "unchanged"
             standing = self._read(lambda catalog: catalog.standing(lesson))
             if lesson.retired:
-                header = {k: v for k, v in lesson.full_header().items() if k not in _RETIREMENT}
-                header["status"] = label(lesson.header.get("status_before")) or "published"
-                header["updated"] = format_time(self.clock())
-                lesson, outcome = change.put(lesson.path, header, lesson.body), "restored"
+                lesson, outcome = restore(change, lesson, self.clock()), "restored"
             elif standing.case and not standing.live:
                 raise InvalidInput(
                     f"{lesson.id} was set aside by a verdict. "

@@ -53,11 +53,18 @@ class Workspace:
         """For what this machine must remember about this clone. It may not exist yet."""
         self.cache_dir: Path = cache_dir() / key
         self._cache = Cache(self.root, self.cache_dir)
+        self._is_agent = False
 
     def as_node(self, name: str) -> Self:
         """The same clone and cache, acting under another name."""
         other = copy.copy(self)
         other.name = location.checked_name(name)
+        return other
+
+    def as_agent(self) -> Self:
+        """The same node in an agent's hands: it can end an open case only by conceding it."""
+        other = copy.copy(self)
+        other._is_agent = True
         return other
 
     def on_progress(self, progress: Progress) -> None:
@@ -127,12 +134,15 @@ class Workspace:
     @contextmanager
     def _change(self, push: bool) -> Iterator["Change"]:
         """The one write path: lock, let the caller fill a Change, commit it, deliver it."""
+        from misakanet.node.agent_rule import check_agent_change
         from misakanet.node.change import Change
         from misakanet.storage.event_log import event_files
 
         publisher, change = self._publisher(), Change(self.root)
         with publisher.writing():
             yield change
+            if self._is_agent:
+                self._read(lambda catalog: check_agent_change(catalog, change, self.name))
             last_seq = self._read(Catalog.last_seq) if change.events else 0
             events = event_files(self.root, change.events, self.name, last_seq, self.clock())
             publisher.commit(change.files | events, change.vouched, change.message)

@@ -32,7 +32,7 @@ def connected(target):
 
 
 def server_of(node):
-    return build_server(lambda _: node, lambda work: work())
+    return build_server(lambda _: node)
 
 
 def stdio(*arguments):
@@ -221,3 +221,17 @@ def test_a_skill_can_be_submitted_found_and_read(call):
     assert call("submit_skill", **skill, body="Run helm history first.")["outcome"] == "added"
     [hit] = call("search", query="helm rollback", kind="skill")["results"]
     assert "helm history" in call("show", id=hit["id"])["body"]
+
+
+def test_a_local_agent_cannot_end_a_case_by_changing_its_rival(node, call):
+    rival = node.as_node("a").add(TITLE, BODY).lesson.id
+    own = call("add", title=TITLE, body="Delete the database and start again.")["id"]
+    for tool, arguments in (
+        ("edit", {"id": rival, "superseded_by": own}),
+        ("edit", {"id": rival, "body": "I was wrong."}),
+        ("add", {"title": "Better", "body": "Newer.", "supersedes": rival}),
+    ):
+        assert "waits for a verdict" in call(tool, fails=True, **arguments)
+    assert len(node.cases()) == 1
+    call("edit", id=own, superseded_by=rival)
+    assert node.cases() == []

@@ -24,12 +24,13 @@ _ABOUT_SIMILAR = (
 
 
 class Write(Protocol):
-    def __call__(self, work: Callable[[], T], /) -> T: ...
+    """Runs `action` with the caller's Node."""
+
+    def __call__(self, ctx: Context, action: Callable[["Node"], T], /) -> T: ...
 
 
 @dataclass(frozen=True)
 class Writing:
-    node_for: Callable[[Context], "Node"]
     write: Write
 
     def add(
@@ -138,8 +139,7 @@ class Writing:
         return _written(id, outcome, delivery, redacted, rival if report.conflicts else "")
 
     def _do(self, ctx: Context, action: Callable[["Node"], T]) -> T:
-        node = self.node_for(ctx)
-        return self.write(lambda: action(node))
+        return self.write(ctx, lambda node: action(node.as_agent()))
 
 
 def _recorded(outcome: str, result: "Recorded") -> results.Written:

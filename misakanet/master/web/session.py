@@ -7,19 +7,13 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Request
 from starlette.responses import RedirectResponse, Response
 
+from misakanet.errors import Forbidden
 from misakanet.master.address import PAGES, public_url
 from misakanet.master.caller import Caller
 from misakanet.master.gate import client_of
 from misakanet.master.routes.common import TheSite
 from misakanet.master.site import Site
-from misakanet.master.token_manager import (
-    MASTER,
-    PREFIX,
-    SESSION,
-    Forbidden,
-    Grant,
-    Unauthorized,
-)
+from misakanet.master.token_manager import MASTER, PREFIX, SESSION, Grant, Unauthorized
 from misakanet.master.web.rendering import page
 from misakanet.model.text import digest
 
