@@ -35,8 +35,8 @@ class Surroundings(Protocol):
     def is_taken(self, path: str) -> bool:
         """Whether a file that is not being merged here has this path."""
 
-    def untouched(self, word: str) -> Shelf:
-        """The lessons that hold `word` and that neither side changed."""
+    def untouched_siblings(self) -> Shelf:
+        """The lessons that earlier merges set aside, and that neither side changed."""
 
     def editor(self, path: str) -> str:
         """The node that last changed our file, which a hand edit records nowhere else."""
@@ -77,9 +77,19 @@ def merge_libraries(base: Shelf, ours: Shelf, theirs: Shelf, around: Surrounding
             rival = _written(path, as_rival(lesson, holder.lesson)) if holder else None
             put_beside(path, fork_id(lesson.id, lesson.rev), rival or draft)
     forks += _take_repeats(result, _repeated(ours) | _repeated(theirs))
+    saved: dict[str, set[str]] = defaultdict(set)
+    for each in (*result.values(), *around.untouched_siblings().values()) if forks else ():
+        for name in ids_of(each.lesson):
+            saved[name].add(each.lesson.rev)
     for path, draft, kept in forks:
-        if new_id := _free_id(draft.lesson, result, around):
-            text = as_fork(draft.lesson, kept, new_id, around.editor(draft.lesson.path))
+        lesson = draft.lesson
+        new_id = fork_id(lesson.id, lesson.rev)
+        # An earlier merge may have saved this text, and someone may have replaced it since.
+        while saved[new_id] and lesson.rev not in saved[new_id]:
+            new_id = fork_id(new_id, lesson.rev)
+        if not saved[new_id]:
+            saved[new_id].add(lesson.rev)
+            text = as_fork(lesson, kept, new_id, around.editor(lesson.path))
             put_beside(path, new_id, _written(path, text) or draft)
     return result
 
@@ -108,17 +118,6 @@ def _take_repeats(result: Shelf, known: set[str]) -> list[tuple[str, Draft, Less
         else:
             owners |= dict.fromkeys(names, draft.lesson)
     return taken
-
-
-def _free_id(lesson: Lesson, result: Shelf, around: Surroundings) -> str:
-    """The id for a text that lost its place. Empty if an earlier merge has saved that text."""
-    new_id = lesson.id
-    while True:
-        new_id = fork_id(new_id, lesson.rev)
-        known = (each.lesson for each in (*result.values(), *around.untouched(new_id).values()))
-        revs = {each.rev for each in known if new_id in ids_of(each)}
-        if not revs or lesson.rev in revs:
-            return "" if revs else new_id
 
 
 def _merged(strand: _Strand) -> tuple[str, Draft | None, Draft | None]:

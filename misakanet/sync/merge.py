@@ -82,8 +82,8 @@ class _TreeMerge:
             return bool(self.result[path])
         return bool(objects.list_tree(self.repo, self.their_commit, path))
 
-    def untouched(self, word: str) -> Shelf:
-        search = ("grep", "-lzF", "-e", word, self.their_commit, "--")
+    def untouched_siblings(self) -> Shelf:
+        search = ("grep", "-lzF", "-e", "alternative_of", self.their_commit, "--")
         found = self.repo.attempt(*search, layout.LESSONS, layout.REFERENCE).out.split("\0")
         paths = {name.partition(":")[2] for name in found if name} - self.base.keys()
         files = objects.list_tree(self.repo, self.their_commit, *paths) if paths else {}
