@@ -141,7 +141,7 @@ def _still_old(repo: Repo, branch: Branch, changes: list[Change]) -> list[Change
             todo.append(change)
     if foreign := {change.path for change in changes if not layout.is_knowledge(change.path)}:
         base = branch.tip or objects.empty_tree(repo)
-        staged = objects.parse_raw(repo.run("diff-index", "--cached", *objects.RAW, base))
+        staged = objects.parse_raw(repo.run("diff-index", "--cached", *objects.RAW, base, "--"))
         wanted = {change.path: change.new for change in changes}
         # A name that git keeps out of its index looks like a staged deletion.
         edited += [

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -105,6 +106,10 @@ def hand_edits(repo: Repo, allow_deletions: bool) -> HandEdits:
         lost == lessons > 1 or _MANY_DELETIONS <= lost > lessons / 2
     )
 
+    # Where case is ignored such twins share one file, so one of them looks edited into the other.
+    ignores_case = repo.settings.get("core.ignorecase") == "true"
+    spellings = Counter(map(str.lower, tracked if ignores_case else ()))
+
     edits = HandEdits([], [], [])
     for path in changed:
         if layout.is_generated(path) or (layout.is_event(path) and path in gone):
@@ -115,6 +120,9 @@ def hand_edits(repo: Repo, allow_deletions: bool) -> HandEdits:
                     edits.restored.append(path)
                 else:
                     edits.paths.append(path)
+            elif spellings[path.lower()] > 1:
+                reason = "differs from another file only in case. Rename one of them, on Linux"
+                edits.held.append(Held(path, 0, reason))
             elif _is_blank(repo, path):
                 edits.restored.extend([path] if path in tracked else [])
             elif held := _unfit(repo, path):

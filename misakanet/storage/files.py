@@ -15,6 +15,8 @@ from misakanet.model.text import decode
 
 T = TypeVar("T")
 
+_DEEPEST = 100
+
 
 def temporary_name() -> str:
     return f".misaka-{os.urandom(6).hex()}.tmp"
@@ -97,8 +99,9 @@ def size_text(size: int) -> str:
 
 
 def is_plain(relative: str) -> bool:
-    """False for a path that climbs, or enters `.git`. A tree made by hand can hold one."""
-    return not any(part.lower() in ("", ".", "..", ".git") for part in relative.split("/"))
+    """False for a path that climbs, enters `.git` or is absurdly deep. A tree can hold any."""
+    parts = relative.lower().split("/")
+    return len(parts) <= _DEEPEST and not {"", ".", "..", ".git"}.intersection(parts)
 
 
 def is_confined(root: Path, relative: str) -> bool:

@@ -15,6 +15,7 @@ from misakanet.model.redact import redact
 from misakanet.model.slug import slugify
 from misakanet.model.text import decode, encodable, one_line
 from misakanet.storage import objects
+from misakanet.storage.files import is_plain
 from misakanet.storage.repo import Repo
 
 ONE_PAGE_LESSONS = 1000
@@ -102,7 +103,7 @@ def _stale_pages(
                 blob = objects.blob_id(repo, texts[path].encode())
                 db.execute("REPLACE INTO pages VALUES (?, ?)", (page, blob))
     texts[layout.INDEX] = (_INTRO.format("Lessons") + "".join(lines)).rstrip() + "\n"
-    edits: dict[str, objects.Entry | None] = dict.fromkeys(present.keys() - kept)
+    edits: dict[str, objects.Entry | None] = dict.fromkeys(filter(is_plain, present.keys() - kept))
     for path, text in texts.items():
         if present.get(path) != (objects.FILE_MODE, objects.blob_id(repo, text.encode())):
             edits[path] = objects.write_blob(repo, text.encode())

@@ -52,7 +52,7 @@ def diff(repo: Repo, old: str, new: str) -> list[Change]:
     if old == new:
         return []
     sides = (old or empty_tree(repo), new or empty_tree(repo))
-    return parse_raw(repo.run("diff-tree", "-r", *RAW, *sides))
+    return parse_raw(repo.run("diff-tree", "-r", *RAW, *sides, "--"))
 
 
 def parse_raw(output: str) -> list[Change]:

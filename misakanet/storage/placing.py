@@ -7,7 +7,7 @@ from pathlib import Path
 
 from misakanet.model import layout
 from misakanet.storage import objects
-from misakanet.storage.files import is_confined, move_whole, remove
+from misakanet.storage.files import is_confined, is_plain, move_whole, remove
 from misakanet.storage.objects import Change, Entry, nul_separated
 from misakanet.storage.repo import Repo
 
@@ -23,7 +23,11 @@ def place(repo: Repo, changes: list[Change], index: dict[str, str]) -> set[str]:
     that followed it would leave the repo.
     """
     arriving = {path: new for path, _, new in changes if new}
-    wanted = {p: new for p, new in arriving.items() if new.is_file or not layout.is_knowledge(p)}
+    wanted = {
+        path: new
+        for path, new in arriving.items()
+        if is_plain(path) and (new.is_file or not layout.is_knowledge(path))
+    }
     stage = repo.scratch()
     try:
         if wanted:
@@ -63,8 +67,6 @@ def _write(file: Path, entry: Entry, data: bytes) -> None:
         else:
             with suppress(ValueError):  # Its target has a NUL in it.
                 file.symlink_to(os.fsdecode(data))
-    except RecursionError:
-        return  # It is hundreds of folders deep.
     except OSError as error:
         if error.errno not in _BAD_NAME:
             raise

@@ -6,6 +6,7 @@ from misakanet.model import layout, limits
 from misakanet.model.redact import find_secrets
 from misakanet.model.text import one_line
 from misakanet.storage import objects
+from misakanet.storage.files import is_plain
 from misakanet.storage.gate import Held, objection
 from misakanet.storage.objects import Change
 from misakanet.storage.repo import Repo
@@ -37,7 +38,7 @@ def changes(repo: Repo, head: str, published: Sequence[str]) -> list[Change]:
 def other_work(found: Sequence[Change]) -> str:
     """Why these changes are not ours to publish, if so."""
     for change in found:
-        if not layout.is_knowledge(change.path):
+        if not layout.is_knowledge(change.path) or (change.new and not is_plain(change.path)):
             return (
                 f"an unpushed commit changes {one_line(change.path)}, which is not part of the "
                 "knowledge. Push that work with git yourself, then run `misaka sync`"

@@ -221,7 +221,11 @@ class Replicator:
 
     def _target(self, tip: str, inboxes: list[str], head: str, has_work: bool) -> str:
         """The commit that holds everything. If ours adds only merges, those are thrown away."""
-        if head and inboxes and not self.repo.run("rev-list", "-1", tip, *inboxes, f"^{head}"):
+        if (
+            head
+            and inboxes
+            and not self.repo.run("rev-list", "-1", tip, *inboxes, f"^{head}", "--")
+        ):
             return head
         for inbox in inboxes:
             tip = merge(self.repo, tip, inbox, self.node)
@@ -229,7 +233,7 @@ class Replicator:
 
     def _indexed(self, target: str, tip: str) -> str:
         """`target` with a true index.md, which is never merged."""
-        tree, *parents = self.repo.run("log", "-1", "--format=%T %P", target).split()
+        tree, *parents = self.repo.run("log", "-1", "--format=%T %P", target, "--").split()
         indexed = with_index(self.repo, tree)
         if indexed == tree:
             return target

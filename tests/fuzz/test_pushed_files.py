@@ -79,6 +79,12 @@ PUSHES = {
         | {b"new\nline": nested(0, b""), b"d" * 300: nested(0, b""), b"end\n": b"x"},
         b"reference": nested(30, b"d" * 200),
     },
+    "names that mean something else": {
+        b"HEAD": b"x",
+        b"4b825dc642cb6eb9a060e54bf8d69288fbee4904": b"x",  # The empty tree.
+        b"lessons": {b"_index": {b"a/" * 1500 + b"x": b"x"}},
+        b"a/" * 1500 + b"x": b"x",
+    },
     "huge files": {
         b"lessons": {b"huge.md": b"walrus " * 3_000_000},
         b"events": {b"huge.json": b"[" * 3_000_000},
@@ -189,6 +195,17 @@ def test_a_lesson_that_a_shared_gitignore_hides_is_named(swarm):
     a.sync()
     (a.root / "lessons/by-hand.md").write_text("# By hand\n\nText.\n")
     assert "lessons/by-hand.md" in a.sync().notes[0]
+
+
+def test_names_that_differ_only_in_case_do_not_overwrite_each_other(swarm):
+    a = swarm.join("a")
+    push(swarm, {b"lessons": {b"Twin.md": b"First text.", b"twin.md": b"Second text."}})
+    a.sync()
+    # What that checkout leaves on macOS or Windows.
+    git(a.root, "config", "core.ignorecase", "true")
+    (a.root / "lessons/Twin.md").write_text("Second text.")
+    assert "only in case" in a.sync().held[0].reason
+    assert git(swarm.remote, "show", "main:lessons/Twin.md") == "First text."
 
 
 def test_odd_branches_are_ignored(swarm):
