@@ -10,7 +10,8 @@ EVENTS = "events"
 INDEX = "lessons/index.md"
 DOMAIN_INDEXES = "lessons/_index"
 
-FOLDERS = (LESSONS, REFERENCE, EVENTS)
+LIBRARY = (LESSONS, REFERENCE)
+FOLDERS = (*LIBRARY, EVENTS)
 FILES = (SWARM_FILE, GLOSSARY_FILE, ISSUE_FORM)
 
 _NOT_LESSONS = frozenset(("readme.md", "template.md", "index.md"))

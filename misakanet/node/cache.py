@@ -15,7 +15,7 @@ from misakanet.search.glossary import load_glossary
 from misakanet.search.index import VERSION, IndexDamaged, TextIndex
 from misakanet.storage.cache_db import Busy, connect, transaction
 from misakanet.storage.catalog import Catalog
-from misakanet.storage.intake import Progress, refresh
+from misakanet.storage.intake import Progress, Refresher
 
 if TYPE_CHECKING:
     from misakanet.search.semantic import SemanticEngine
@@ -38,7 +38,7 @@ class Cache:
         self.in_memory = False
         self._lock = threading.RLock()
         self._active: Catalog | None = None
-        self._catalog: Catalog | None = None
+        self._refresher: Refresher | None = None
         self._inode = 0
         self._index: TextIndex | None = None
         self._index_state = ""
@@ -65,28 +65,31 @@ class Cache:
             return self._run(task, thorough, wait)
 
     def _run(self, task: Callable[[Catalog], T], thorough: bool, wait: bool) -> T:
-        catalog = self._open()
+        refresher = self._open()
+        catalog = refresher.catalog
         with suppress(Busy):
-            refresh(catalog, self.progress, thorough, wait)
+            refresher.refresh(self.progress, thorough, wait)
         self._active = catalog
         try:
             return task(catalog)
         finally:
             self._active = None
 
-    def _open(self) -> Catalog:
+    def _open(self) -> Refresher:
         file = self.folder / "catalog.db"
-        if self._catalog and not self.in_memory and file.stat().st_ino != self._inode:
+        if self._refresher and not self.in_memory and file.stat().st_ino != self._inode:
             self._close()  # Another process has rebuilt it.
-        if not self._catalog:
-            self._catalog = Catalog(self.root, connect(None if self.in_memory else file))
+        if not self._refresher:
+            self._refresher = Refresher(
+                Catalog(self.root, connect(None if self.in_memory else file))
+            )
             self._inode = 0 if self.in_memory else file.stat().st_ino
-        return self._catalog
+        return self._refresher
 
     def _close(self) -> None:
-        if self._catalog:
-            self._catalog.db.close()
-        self._catalog = self._index = None
+        if self._refresher:
+            self._refresher.catalog.db.close()
+        self._refresher = self._index = None
 
     def _discard(self) -> None:
         self._close()

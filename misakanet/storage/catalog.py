@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from misakanet.model.case import Case
 
 _FIELDS = tuple(LessonInfo.__dataclass_fields__)
-_AMONG = "IN (SELECT value FROM json_each(?))"
+_TUPLES = [name for name, field in LessonInfo.__dataclass_fields__.items() if field.default == ()]
+AMONG = "IN (SELECT value FROM json_each(?))"
 # A node that pushes an absurd `seq` must not use up everyone's numbers.
 _SANE_SEQ = 2**52
 
@@ -28,16 +29,21 @@ def pack(lesson: LessonInfo) -> str:
 
 
 def _unpack(packed: str) -> LessonInfo:
-    return LessonInfo(**_fields(packed))
+    # A frozen dataclass's own constructor costs three times this, for each candidate of a search.
+    lesson = object.__new__(LessonInfo)
+    vars(lesson).update(_fields(packed))
+    return lesson
 
 
 def _fields(packed: str) -> dict[str, Any]:
-    values: Iterator[Any] = (tuple(v) if type(v) is list else v for v in json.loads(packed))
-    return dict(zip(_FIELDS, values, strict=True))
+    fields = dict(zip(_FIELDS, json.loads(packed), strict=True))
+    for name in _TUPLES:
+        fields[name] = tuple(fields[name])
+    return fields
 
 
 class Catalog:
-    """Read-only. `intake.refresh` brings it up to date with the work tree."""
+    """Read-only. `intake.Refresher` brings it up to date with the work tree."""
 
     def __init__(self, root: Path, db: sqlite3.Connection) -> None:
         self.root = root
@@ -65,6 +71,10 @@ class Catalog:
             yield from (_unpack(packed) for _, packed in rows)
             after = rows[-1][0]
 
+    def skill_versions(self) -> list[LessonInfo]:
+        """Every submission of a skill, current or not."""
+        return [each for each in self.where("linked") if each.kind == "skill"]
+
     def fingerprints(self) -> dict[str, int]:
         """For each path, a number that changes with the lesson. Valid within this process."""
         return {
@@ -73,7 +83,7 @@ class Catalog:
 
     def among(self, column: str, values: Collection[str]) -> list[LessonInfo]:
         """The lessons whose `path`, `id`, `rev`, `slug` or `title_key` is one of `values`."""
-        return self.where(f"{column} {_AMONG}", json.dumps(list(values))) if values else []
+        return self.where(f"{column} {AMONG}", json.dumps(list(values))) if values else []
 
     def at(self, path: str) -> LessonInfo | None:
         return next(iter(self.where("path = ?", path)), None)
@@ -82,7 +92,7 @@ class Catalog:
         """By id or alias."""
         names = json.dumps(list(ids))
         return self.where(
-            f"id {_AMONG} OR path IN (SELECT path FROM aliases WHERE name {_AMONG})", names, names
+            f"id {AMONG} OR path IN (SELECT path FROM aliases WHERE name {AMONG})", names, names
         )
 
     def read(self, path: str) -> Lesson | None:
@@ -105,7 +115,7 @@ class Catalog:
 
     def events(self, *types: str) -> list[Event]:
         """The valid events of these types, or of all, in their logical order."""
-        condition, values = (f"type {_AMONG}", [json.dumps(types)]) if types else ("1", [])
+        condition, values = (f"type {AMONG}", [json.dumps(types)]) if types else ("1", [])
         rows = self.db.execute(f"SELECT id, data FROM events WHERE {condition}", values)
         return in_order(Event(event_id, json.loads(data)) for event_id, data in rows)
 
@@ -117,8 +127,8 @@ class Catalog:
                 by_name.setdefault(name, []).append(lesson)
         names = json.dumps(list(by_name))
         rows = self.db.execute(
-            f"SELECT id, subject, rev, data FROM events WHERE subject {_AMONG} "
-            f"UNION SELECT id, subject, rev, data FROM events WHERE rev {_AMONG}",
+            f"SELECT id, subject, rev, data FROM events WHERE subject {AMONG} "
+            f"UNION SELECT id, subject, rev, data FROM events WHERE rev {AMONG}",
             (names, names),
         )
         found: dict[str, list[Event]] = {lesson.path: [] for lesson in lessons}

@@ -13,7 +13,7 @@ from misakanet.model.text import digest
 from misakanet.storage.cache_db import transaction
 from misakanet.storage.catalog import Catalog, pack
 from misakanet.storage.library import read_file
-from misakanet.storage.scanner import UNSETTLED, Listing, Mark, changed_folders
+from misakanet.storage.scanner import UNSETTLED, Listing, Mark, changed_folders, checkout_signature
 
 Progress = Callable[[str, int, int], None]
 """Called with what is being done, how much of it is done, and the total."""
@@ -22,24 +22,41 @@ SMALL_STORE = 3000
 """Up to this many files, every refresh looks at every file."""
 
 
-def refresh(
-    catalog: Catalog, progress: Progress, thorough: bool = False, wait: bool = True
-) -> None:
-    db = catalog.db
-    thorough = thorough or catalog.meta("files") <= SMALL_STORE
+class Refresher:
+    """Keeps one catalog up to date, remembering enough to make "nothing changed" cheap."""
 
-    def scan() -> list[Listing]:
-        known = {path: Mark(*mark) for path, *mark in db.execute("SELECT * FROM folders")}
-        return list(changed_folders(catalog.root, known, thorough))
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._quiet: tuple[object, ...] | None = None
+        self._library: dict[str, Mark] = {}
 
-    (version,) = db.execute("PRAGMA data_version").fetchone()
-    listings = scan()
-    if not listings:
-        return
-    with transaction(db, wait):
-        if (version,) != db.execute("PRAGMA data_version").fetchone():
-            listings = scan()  # Another process was first, and may have seen newer files.
-        _Intake(catalog).take(listings, progress)
+    def refresh(self, progress: Progress, thorough: bool = False, wait: bool = True) -> None:
+        catalog, root = self.catalog, self.catalog.root
+        thorough = thorough or catalog.meta("files") <= SMALL_STORE
+        version, checkout = self._version(), checkout_signature(root)
+        # Events have a folder for each node and month, but come only by checkouts and commits.
+        unmoved = not thorough and checkout and self._quiet == (version, checkout)
+        if unmoved and not any(changed_folders(root, self._library, False, layout.LIBRARY)):
+            return
+        self._quiet = None
+        known = self._known()
+        if not (listings := list(changed_folders(root, known, thorough))):
+            self._quiet = (version, checkout)
+            self._library = {f: m for f, m in known.items() if not f.startswith(layout.EVENTS)}
+            return
+        with transaction(catalog.db, wait):
+            if version != self._version():  # Another process was first, and may know newer files.
+                listings = list(changed_folders(root, self._known(), thorough))
+            _Intake(catalog).take(listings, progress)
+
+    def _known(self) -> dict[str, Mark]:
+        return {
+            path: Mark(*mark) for path, *mark in self.catalog.db.execute("SELECT * FROM folders")
+        }
+
+    def _version(self) -> object:
+        """Changes when another process writes to the cache."""
+        return self.catalog.db.execute("PRAGMA data_version").fetchone()
 
 
 class _Intake:

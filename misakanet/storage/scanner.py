@@ -31,14 +31,16 @@ class Listing(NamedTuple):
     """Each file's name, and a signature that changes when it does."""
 
 
-def changed_folders(root: Path, known: Mapping[str, Mark], thorough: bool) -> Iterator[Listing]:
+def changed_folders(
+    root: Path, known: Mapping[str, Mark], thorough: bool, tops: tuple[str, ...] = layout.FOLDERS
+) -> Iterator[Listing]:
     """List each folder that differs from what is `known`.
 
     Git, editors and we replace files by rename, which shows in the folder's own time. Only a
     `thorough` scan also looks at each file, and so sees one that was rewritten in place.
     """
     base = f"{root}{os.sep}"
-    queue = sorted({*layout.FOLDERS, *known}, reverse=True)
+    queue = sorted({*tops, *known}, reverse=True)
     queued = set(queue)
     gone: set[str] = set()
     while queue:
@@ -62,6 +64,16 @@ def changed_folders(root: Path, known: Mapping[str, Mark], thorough: bool) -> It
         mark = Mark(moment, f"{zlib.crc32(summary)}-{zlib.adler32(summary)}")
         if mark != known.get(folder) or UNSETTLED in (moment, *files.values()):
             yield Listing(folder, mark, files)
+
+
+def checkout_signature(root: Path) -> str:
+    """Changes with each commit or checkout. Empty if it cannot vouch for the work tree."""
+    try:
+        signature = _signature(os.stat(f"{root}/.git/index"), time.time_ns())
+    except OSError:
+        return ""
+    uncommitted = os.path.exists(f"{root}/.git/misaka/pending.json")
+    return "" if uncommitted or signature == UNSETTLED else signature
 
 
 def _list(base: str, folder: str) -> tuple[dict[str, str], list[str]]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -69,6 +70,26 @@ def test_a_long_lived_node_sees_files_replaced_added_and_removed(node, monkeypat
     assert titles(node, "beluga") == ["Deep"]
     shutil.rmtree(file.parent)
     assert node.lessons() == [] and titles(node, "beluga narwhal") == []
+
+
+def test_a_long_lived_node_on_a_large_store_sees_each_new_event(swarm, monkeypatch):
+    monkeypatch.setattr(intake, "SMALL_STORE", 0)
+    a, b = swarm.join("a"), swarm.join("b")
+    lesson = b.as_node("author").add("Walrus", "Text.").lesson
+    a.sync()
+
+    def votes():
+        time.sleep(0.05)  # So that the files' times count as settled.
+        return [a.search("walrus").hits[0].worked_for for _ in range(3)]
+
+    assert votes() == [0] * 3
+    b.confirm(lesson.id)
+    git(a.root, "pull")
+    assert votes() == [1] * 3
+    git(a.root, "switch", "-c", "elsewhere")
+    assert votes() == [1] * 3
+    assert a.confirm(lesson.id).delivery.state == "queued"
+    assert votes() == [2] * 3
 
 
 def test_a_rewrite_in_place_of_the_same_size_is_seen(node):
