@@ -27,11 +27,6 @@ def state_mark(case: Case | None) -> str:
     return seen_mark(case) if case.pending else f"{case.outcome}:{case.winner}"
 
 
-def choice_of(case: Case) -> str:
-    """A resolved case's verdict, as `resolve` takes it."""
-    return case.winner if case.outcome == "winner" else case.outcome
-
-
 @dataclass(frozen=True)
 class Board:
     """Read from any thread without the clone's lock, so a click never waits for git."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from misakanet.hub.board import choice_of, seen_mark
+from misakanet.hub.board import seen_mark
 from misakanet.hub.words import Words
-from misakanet.model.case import Case, Version
+from misakanet.model.case import WITHOUT_WINNER, Case, Version
 from misakanet.model.text import one_line
 from misakanet.node.results import Comparison
 from misakanet.sync import feishu_cards as parts
@@ -60,7 +60,7 @@ def digest_message(
         if case is None:
             line = words("gone", subject=line)
         elif not case.pending:
-            line += f" → {words.choice(choice_of(case))}"
+            line += f" → {words.choice(case.choice)}"
         lines.append(line)
         elements.append(parts.text(line))
         if case is not None and case.pending:
@@ -82,8 +82,7 @@ def _card(
         elements.append(parts.text(_verdict(case, words)))
     for version in shown:
         elements += [parts.rule(), parts.text(_byline(case, version, words))]
-        kept = case.pending or case.outcome == "both" or version.label == case.winner
-        if kept and (body := evidence.texts.get(version.label)):
+        if case.keeps(version) and (body := evidence.texts.get(version.label)):
             elements.append(parts.text(clip(body, share)))
     elements += map(parts.text, _left_out(len(case.versions) - _VERSIONS, words))
     if case.pending:
@@ -96,7 +95,7 @@ def _card(
                 parts.text(words("advice", choice=words.choice(evidence.recommendation)))
             )
         value = {"action": "arbitrate", "case_id": case.id, "seen": seen_mark(case)}
-        for choice in (*(version.label for version in shown), "both", "duplicate", "neither"):
+        for choice in (*(version.label for version in shown), *WITHOUT_WINNER):
             primary = choice == evidence.recommendation
             label = words.choice(choice)
             elements.append(parts.button(label, value | {"winner_id": choice}, primary=primary))
@@ -122,7 +121,7 @@ def _byline(case: Case, version: Version, words: Words) -> str:
 
 
 def _verdict(case: Case, words: Words) -> str:
-    text = words("verdict", choice=words.choice(choice_of(case)), judge=case.judge)
+    text = words("verdict", choice=words.choice(case.choice), judge=case.judge)
     return f"{text}\n{words('notes', notes=one_line(case.notes, 500))}" if case.notes else text
 
 

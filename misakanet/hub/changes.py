@@ -5,11 +5,10 @@ from typing import Any
 from misakanet.hub.board import Board
 from misakanet.hub.context import Context
 from misakanet.hub.feed import Feed
+from misakanet.hub.words import abridged
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.text import digest, one_line
 from misakanet.node import Node
-
-_LISTED = 10
 
 Change = tuple[str, dict[str, Any]]
 
@@ -53,10 +52,9 @@ class Changes:
         self._stamp, self._feedback = stamp, {event.id for event in feedback}
 
     def _tell(self, arrived: list[LessonInfo]) -> None:
-        lines = [f"{one_line(e.title, 100)} ({e.author}, {e.id})" for e in arrived[:_LISTED]]
         self._context.notify(
             "lessons/" + digest(*(each.id + each.rev for each in arrived)),
             lambda words: words("lessons", count=len(arrived)),
-            "\n".join([*lines, *["…"] * (len(arrived) > _LISTED)]),
+            abridged(f"{one_line(e.title, 100)} ({e.author}, {e.id})" for e in arrived),
             console_only=not self._context.config.flag("hub.announce_lessons"),
         )

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from misakanet.errors import Ambiguous, InvalidInput, NotFound
-from misakanet.hub.board import choice_of, seen_mark, versions_mark
+from misakanet.hub.board import seen_mark, versions_mark
 from misakanet.hub.context import Context
 from misakanet.hub.inbox import Request
 from misakanet.hub.replies import Command, parse_command
-from misakanet.model.case import Case
+from misakanet.model.case import WITHOUT_WINNER, Case
 from misakanet.model.lesson import label
 from misakanet.model.structured import load_json
 from misakanet.model.text import one_line
@@ -117,11 +118,11 @@ class Desk:
         try:
             verdict = ArbitrationQueue([case]).verdict(case.id, request.choice, request.user)
         except InvalidInput:
-            options = ", ".join([*(v.label for v in case.versions), "both, duplicate, neither"])
+            options = ", ".join([*(v.label for v in case.versions), *WITHOUT_WINNER])
             raise Refusal(words("no.version", case=case.id, options=options)) from None
         choice = verdict["winner"] if verdict["outcome"] == "winner" else verdict["outcome"]
         settled = {"case": case.id, "choice": choice, "seen": seen_mark(case)}
-        context.inbox.put(Request(**vars(request) | settled))
+        context.inbox.put(replace(request, **settled))
         name = f"{case.id} ({one_line(case.subject, 40)})"
         return words("recorded", case=name, choice=words.choice(choice))
 
@@ -184,7 +185,7 @@ def objection(case: Case, request: Request, context: Context) -> str:
     """Why this verdict comes too late, or "" if it does not."""
     words = context.words
     if not case.pending:
-        return words("already", case=case.id, choice=words.choice(choice_of(case)))
+        return words("already", case=case.id, choice=words.choice(case.choice))
     return words("stale", case=case.id) if request.seen not in ("", seen_mark(case)) else ""
 
 

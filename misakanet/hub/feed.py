@@ -1,7 +1,6 @@
 """The recent changes that a hub saw, in order, for clients that follow them."""
 
 import json
-import threading
 import time
 from typing import Any, NamedTuple
 
@@ -23,7 +22,6 @@ class Feed:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._grown = threading.Condition()
 
     @property
     def last_id(self) -> int:
@@ -34,7 +32,7 @@ class Feed:
         return self.extend([(type, data)])[0]
 
     def extend(self, changes: list[tuple[str, dict[str, Any]]]) -> list[Entry]:
-        with self._grown, self._store.transaction():
+        with self._store.transaction():
             # Ids follow the clock, so a client can also resume on the hub that took over.
             first = max(self.last_id + 1, int(time.time() * 1000))
             entries = [Entry(first + n, *change) for n, change in enumerate(changes[-KEPT:])]
@@ -46,7 +44,6 @@ class Feed:
                 "DELETE FROM feed WHERE id NOT IN (SELECT id FROM feed ORDER BY id DESC LIMIT ?)",
                 KEPT,
             )
-            self._grown.notify_all()
         return entries
 
     def since(self, id: int) -> list[Entry]:
@@ -54,8 +51,3 @@ class Feed:
         bounded = min(max(id, 0), 2**63 - 1)
         rows = self._store.rows("SELECT * FROM feed WHERE id > ? ORDER BY id", bounded)
         return [Entry(number, kind, json.loads(data)) for number, kind, data in rows]
-
-    def wait(self, id: int, timeout: float) -> list[Entry]:
-        """Like `since`, but blocks for up to `timeout` seconds while there is nothing."""
-        with self._grown:
-            return self._grown.wait_for(lambda: self.since(id), timeout)

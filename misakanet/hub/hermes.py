@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from misakanet import __version__
-from misakanet.config import Config, load_config, state_dir
+from misakanet.config import Config, load_config
 from misakanet.errors import MisakaError
-from misakanet.node import Node
+from misakanet.hub.token_file import live_entries, token_file
+from misakanet.model.case import Case
+from misakanet.node import Node, Recorded
 from misakanet.node.location import PathLike
-from misakanet.storage.files import read_json
 from misakanet.sync.sync_scheduler import SyncScheduler
 
 
@@ -31,17 +32,11 @@ class HermesHub:
 
     def resolve_arbitration(self, case_id: str, winner_id: str, notes: str = "") -> dict[str, Any]:
         try:
-            subject = self.node.case(case_id).subject
-            result = self.node.resolve(case_id, winner_id, notes)
+            case = self.node.case(case_id)
+            result = self.node.resolve(case.id, winner_id, notes)
         except MisakaError as error:
             return {"status": "error", "message": str(error)}
-        winner = result.case.winning_version if result.case else None
-        return result.delivery.to_json() | {
-            "status": "resolved",
-            "case_id": result.case.id if result.case else case_id,
-            "winner_id": winner.id if winner else winner_id,
-            "skill_name": winner.title if winner else subject,
-        }
+        return result.delivery.to_json() | resolution(case, winner_id, result)
 
     def get_status(self) -> dict[str, Any]:
         node, status = self.node, self.node.status()
@@ -73,14 +68,21 @@ class HermesHub:
         }
 
 
-def _items(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | dict) else []
+def resolution(case: Case, choice: str, result: Recorded) -> dict[str, Any]:
+    """How the original's interfaces report that `choice` settled `case`."""
+    winner = result.case.winning_version if result.case else None
+    return {
+        "status": "resolved",
+        "case_id": case.id,
+        "winner_id": winner.id if winner else choice,
+        "skill_name": winner.title if winner else case.subject,
+    }
 
 
 def _master_tokens() -> int:
-    """Counted from TokenManager's file, since that class is in a layer above."""
-    tokens = read_json(state_dir() / "master" / "tokens.json", dict[str, Any]()).values()
-    now = time.time()
-    return sum(
-        t["role"] == "master" and t["kind"] == "token" and t["expires"] > now for t in tokens
-    )
+    grants = live_entries(token_file(), time.time()).values()
+    return sum((grant["role"], grant["kind"]) == ("master", "token") for grant in grants)
+
+
+def _items(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | dict) else []

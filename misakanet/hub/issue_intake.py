@@ -13,6 +13,7 @@ from typing import Any
 from misakanet.errors import InvalidInput, MisakaError
 from misakanet.hub.context import Context
 from misakanet.hub.reports import record_report
+from misakanet.hub.words import abridged
 from misakanet.model.redact import redact
 from misakanet.model.text import digest, one_line
 from misakanet.node import Node
@@ -23,7 +24,6 @@ from misakanet.sync.issues_report import Feedback, Report, is_report, read_repor
 # A full listing also catches an author who has since been given push access.
 _FULL_LISTING_SECONDS = 3600
 _REFUSALS_IN_A_ROW = 5
-_LISTED = 10
 _MALFORMED = """\
 This issue was not counted, because {reason}.
 
@@ -141,11 +141,10 @@ class IssueIntake:
         with store.transaction():
             told = set(store.recall("issues told", list[str]()))
             if news := [key for key in by_key if key not in told]:
-                lines = [_line(by_key[key]) for key in news[:_LISTED]]
                 self._context.notify(
                     "feedback/" + digest(*news),
                     lambda words: words("feedback", count=len(news)),
-                    "\n".join(lines + ["…"] * (len(news) > _LISTED)),
+                    abridged(_line(by_key[key]) for key in news),
                 )
                 store.remember("issues told", list(by_key))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from misakanet.errors import MisakaError
+from misakanet.storage.state_db import open_state
 
 T = TypeVar("T")
 
@@ -29,15 +30,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self._lock = threading.RLock()
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                self._db = _open(path)
-            except sqlite3.OperationalError:
-                raise
-            except sqlite3.DatabaseError:
-                # Git holds everything that was decided, so a hub can start again from nothing.
-                path.replace(path.with_suffix(".damaged"))
-                self._db = _open(path)
+            self._db = open_state(path, _SCHEMA, timeout=30, discard=_set_aside)
         except (OSError, sqlite3.Error) as error:
             raise MisakaError(
                 f"Cannot open the hub's state in {path}: {error}. Check the folder and the disk."
@@ -72,11 +65,6 @@ class Store:
         self.write("INSERT OR REPLACE INTO memory VALUES (?, ?)", key, json.dumps(value))
 
 
-def _open(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
-    try:
-        db.executescript(_SCHEMA)
-    except sqlite3.Error:
-        db.close()
-        raise
-    return db
+def _set_aside(path: Path) -> None:
+    """Git holds everything that was decided, so a hub can start again from nothing."""
+    path.replace(path.with_suffix(".damaged"))

@@ -1,8 +1,11 @@
 """What the hub says to people, in Chinese and English."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from misakanet.errors import InvalidInput
+from misakanet.model.case import WITHOUT_WINNER
 
 _PHRASES = {
     "pending": ("待裁决：{subject}", "Needs a verdict: {subject}"),
@@ -84,6 +87,7 @@ _PHRASES = {
     "test.body": ("这个通道可以正常使用。", "This channel works."),
 }
 _LANGUAGES = ("zh", "en")
+_NOTICE_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,12 @@ class Words:
 
     def choice(self, choice: str) -> str:
         """A label, `both`, `duplicate` or `neither`."""
-        if choice in ("both", "duplicate", "neither"):
+        if choice in WITHOUT_WINNER:
             return self(f"choice.{choice}")
         return self("choice.winner", label=choice)
+
+
+def abridged(lines: Iterable[str]) -> str:
+    """A notice's body: the first few lines, and an ellipsis if there are more."""
+    first = list(islice(lines, _NOTICE_LINES + 1))
+    return "\n".join([*first[:_NOTICE_LINES], "…"] if len(first) > _NOTICE_LINES else first)

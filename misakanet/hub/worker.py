@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from misakanet.errors import CaseClosed, InvalidInput, MisakaError, NotFound
 from misakanet.hub.announcer import Announcer, announcements_in
-from misakanet.hub.board import choice_of
 from misakanet.hub.changes import Changes
 from misakanet.hub.context import Context
 from misakanet.hub.desk import objection
@@ -61,9 +60,7 @@ class Worker:
 
     def exchange(self, *, full: bool) -> SyncReport:
         """Deliver and pull. `full` also commits hand edits."""
-        report = self._node.sync() if full else self._node.deliver()
-        if report.blocked_by_edits and not full:
-            report = self._node.sync()
+        report = self._node.sync() if full else self._node.keep_up()
         if full or report.arrived or report.events:
             counts = {"arrived": len(report.arrived), "events": report.events}
             self._feed.append("sync", report.delivery.to_json() | counts)
@@ -133,7 +130,7 @@ class Worker:
             refusal = context.words("unknown", case=request.case)
         elif not request.choice:
             self._announcer.show(request.key, case, request.chat)
-        elif not case.pending and (case.judge, choice_of(case)) == (judge, request.choice):
+        elif not case.pending and (case.judge, case.choice) == (judge, request.choice):
             written = True  # Just before a crash.
         elif not (refusal := objection(case, request, context)):
             revs = [version.rev for version in case.versions]

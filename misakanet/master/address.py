@@ -5,9 +5,9 @@ import socket
 from urllib.parse import urlsplit
 
 from misakanet.config import Config
-from misakanet.master.private import OWNER_ONLY, changing, private_file
 from misakanet.master.token_manager import LINK, MASTER, TokenManager
 from misakanet.storage.files import read_json, write_json
+from misakanet.storage.private import OWNER_ONLY, changing, private_file
 
 PAGES = "/ui"
 _FILE = "address.json"

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from misakanet.config import Config
-from misakanet.master.private import OWNER_ONLY, changing, private_file
 from misakanet.model.text import one_line
 from misakanet.storage.files import write_atomic
+from misakanet.storage.private import OWNER_ONLY, changing, private_file
 
 _DAY = 86400
 _DETAIL_CHARS = 300

@@ -8,6 +8,7 @@ from misakanet.errors import InvalidInput
 from misakanet.hub.hermes import HermesHub
 from misakanet.master.audit import AuditLog
 from misakanet.master.token_manager import Grant
+from misakanet.model import setting
 from misakanet.node import Node, Recorded
 from misakanet.node.results import Submitted
 
@@ -24,6 +25,8 @@ class Caller:
     grant: Grant
     audit: AuditLog
     write: Write
+    system: str = setting.UNKNOWN
+    """The hub's own says nothing about where the caller works."""
 
     @property
     def node(self) -> Node:
@@ -32,6 +35,7 @@ class Caller:
 
     def _node_named(self, name: str) -> Node:
         node = self.hub.node.as_node(name)
+        node.system = self.system
         return node if self.grant.is_master else node.as_agent()
 
     def contribute(self, action: str, work: Callable[[Node], T], agent: str | None = None) -> T:

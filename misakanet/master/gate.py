@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from misakanet.errors import InvalidInput, MisakaError
 from misakanet.master import address
+from misakanet.master.caller import Caller
 from misakanet.master.failures import Refused, json_failure
 from misakanet.master.site import Site
 from misakanet.master.token_manager import Grant
@@ -22,6 +23,7 @@ from misakanet.storage.files import size_text
 BODY_BYTES = 4 * 1024 * 1024
 OPEN_BODY_BYTES = 256 * 1024
 BODY_SECONDS = 60
+SYSTEM_HEADER = "Misaka-System"
 OPEN_PATHS = frozenset(
     ("/", "/favicon.ico", "/health", "/openapi.json", "/auth/token", "/.well-known/agent-card.json")
 )
@@ -50,6 +52,10 @@ def grant_of(request: Request) -> Grant:
     """The grant that the gate found for this request."""
     grant: Grant = request.state.grant
     return grant
+
+
+def caller_of(request: Request, site: Site) -> Caller:
+    return site.caller(grant_of(request), request.headers.get(SYSTEM_HEADER, ""))
 
 
 class Gate:

@@ -10,7 +10,7 @@ from starlette.applications import Starlette
 from starlette.requests import Request
 
 from misakanet.master.caller import Caller
-from misakanet.master.gate import BODY_BYTES, grant_of
+from misakanet.master.gate import BODY_BYTES, caller_of
 from misakanet.master.site import Site
 from misakanet.master.token_manager import Unauthorized
 from misakanet.node import Node
@@ -27,7 +27,7 @@ def mcp_app(site: Site, build_server: BuildServer) -> Starlette:
         request = context.request_context.request
         if not isinstance(request, Request):
             raise Unauthorized("This call carries no token. Send it to /mcp with one.")
-        return site.caller(grant_of(request))
+        return caller_of(request, site)
 
     def write(context: Context, action: Callable[[Node], T]) -> T:
         return caller(context).contribute("mcp.write", action)

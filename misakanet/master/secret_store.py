@@ -4,9 +4,9 @@ import os
 
 from misakanet.config import Config
 from misakanet.errors import InvalidInput, MisakaError
-from misakanet.master.private import OWNER_ONLY, changing, private_file
 from misakanet.model.text import one_line, printable
 from misakanet.storage.files import read_json, write_json
+from misakanet.storage.private import OWNER_ONLY, changing, private_file
 
 SHARED_SECRET = "master.shared_secret"
 NAMES = (

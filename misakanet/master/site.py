@@ -10,6 +10,7 @@ from misakanet.hub.service import HubService, Standby
 from misakanet.master.access import Access
 from misakanet.master.caller import Caller
 from misakanet.master.token_manager import Grant
+from misakanet.model.setting import parse_system
 from misakanet.node import SyncReport
 
 T = TypeVar("T")
@@ -26,8 +27,9 @@ class Site:
     def config(self) -> Config:
         return self.service.config
 
-    def caller(self, grant: Grant) -> Caller:
-        return Caller(self.service.hub, grant, self.access.tokens.audit, self.write)
+    def caller(self, grant: Grant, system: str = "") -> Caller:
+        audit = self.access.tokens.audit
+        return Caller(self.service.hub, grant, audit, self.write, parse_system(system))
 
     def write(self, work: Callable[[], T], /) -> T:
         """Run `work` on the hub's one writer, and wait for it."""

@@ -14,12 +14,13 @@ from typing import Any
 
 from misakanet.config import Config
 from misakanet.errors import Forbidden, InvalidInput, MisakaError, NotFound
+from misakanet.hub.token_file import live_entries, token_file
 from misakanet.master.audit import AuditLog, timestamp
-from misakanet.master.private import OWNER_ONLY, changing, private_file
 from misakanet.master.secret_store import SHARED_SECRET, get_secret
 from misakanet.model import limits
 from misakanet.model.text import one_line
-from misakanet.storage.files import read_json, write_json
+from misakanet.storage.files import write_json
+from misakanet.storage.private import OWNER_ONLY, changing
 
 MASTER, AGENT = "master", "agent"
 TOKEN, LINK, SESSION = "token", "link", "session"
@@ -83,7 +84,7 @@ def checked_name(name: str) -> str:
 
 class TokenManager:
     def __init__(self, config: Config, clock: Callable[[], float] = time.time) -> None:
-        self.path = private_file("tokens.json")
+        self.path = token_file()
         self.audit = AuditLog(config, clock)
         self._config = config
         self._clock = clock
@@ -161,15 +162,8 @@ class TokenManager:
         return len(keys)
 
     def _live(self) -> dict[str, Grant]:
-        stored: dict[str, Any] = read_json(self.path, {})
-        now, grants = self._clock(), {}
-        for key, fields in stored.items():
-            try:
-                if (grant := Grant(**fields)).expires > now:
-                    grants[key] = grant
-            except TypeError:
-                continue  # A damaged entry grants nothing.
-        return grants
+        entries = live_entries(self.path, self._clock())
+        return {key: Grant(**fields) for key, fields in entries.items()}
 
     @contextmanager
     def _editing(self) -> Iterator[dict[str, Grant]]:

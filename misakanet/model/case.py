@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+WITHOUT_WINNER = ("both", "duplicate", "neither")
+"""What a judge may choose instead of a version."""
+
 
 @dataclass(frozen=True)
 class Version:
@@ -55,6 +58,15 @@ class Case:
     @property
     def winning_version(self) -> Version | None:
         return next((version for version in self.versions if version.label == self.winner), None)
+
+    @property
+    def choice(self) -> str:
+        """Its verdict as `resolve` takes it: a label, or one of `WITHOUT_WINNER`."""
+        return self.winner if self.outcome == "winner" else self.outcome
+
+    def keeps(self, version: Version) -> bool:
+        """False once a verdict has set this version aside."""
+        return self.pending or self.outcome == "both" or version.label == self.winner
 
     def to_json(self) -> dict[str, Any]:
         data = {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}

@@ -16,6 +16,8 @@ from misakanet.errors import InvalidInput
 from misakanet.model.text import fold_case, one_line
 
 SYSTEMS = {"linux": "Linux", "wsl": "WSL", "macos": "macOS", "windows": "Windows"}
+UNKNOWN = "unknown"
+"""The system of a caller on another machine that did not name it."""
 MAX_CONDITIONS = 16
 
 _SYSTEM_ALIASES = {"mac": "macos", "osx": "macos", "darwin": "macos", "win": "windows"}
@@ -77,6 +79,14 @@ def parse_applies(values: Iterable[str]) -> list[str]:
     return list(conditions)
 
 
+def parse_system(name: str) -> str:
+    """A system as a caller typed it. Empty means unknown."""
+    system = _parse(fold_case(name[:_LONGEST])) if name else UNKNOWN
+    if not isinstance(system, str):
+        raise InvalidInput(f"{one_line(name, 40)!r} is no system. Use {', '.join(SYSTEMS)}.")
+    return system
+
+
 def current_os() -> str:
     """`linux`, `wsl`, `macos` or `windows`. Other Unix systems count as `linux`."""
     system: str = sys.platform
@@ -106,7 +116,8 @@ def mismatch(header: Mapping[str, Any], os: str, text: str) -> str:
     Versions come from `text` alone: a shared file never gets to name a command to run.
     """
     systems, ranges = _read(header)
-    if systems and os not in systems and not (os == "wsl" and "linux" in systems):
+    fits = os == UNKNOWN or os in systems or (os == "wsl" and "linux" in systems)
+    if systems and not fits:
         wanted = " or ".join(SYSTEMS[name] for name in systems)
         return f"for {wanted}, and this is {SYSTEMS.get(os, os)}"
     for wanted_range in ranges:

@@ -6,6 +6,8 @@ from misakanet.model.lesson import DEFAULT_DOMAIN, Lesson, label, normalise, spl
 from misakanet.model.text import digest, fold_case
 
 ID_CHARS = 200
+MAX_SKILLS = 5000
+"""In one manifest or report."""
 
 
 def skill_revision(name: str, description: str, body: str) -> str:

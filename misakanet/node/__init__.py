@@ -5,6 +5,7 @@ from misakanet.node.graph import Graph
 from misakanet.node.inbox import Inbox
 from misakanet.node.judging import Judging
 from misakanet.node.reading import Reading
+from misakanet.node.reports import Reports
 from misakanet.node.results import Delivery, Finding, Recorded, Saved, Shown, SyncReport
 from misakanet.node.skills import Skills
 from misakanet.node.stats import Stats
@@ -24,7 +25,7 @@ __all__ = [
 ]
 
 
-class Node(Authoring, Judging, Skills, Inbox, Graph, Stats, Upkeep, Reading):
+class Node(Authoring, Judging, Skills, Inbox, Graph, Reports, Stats, Upkeep, Reading):
     """One agent's handle on a knowledge repo. Safe to share among threads and processes.
 
     Expected failures raise MisakaError. A write that is saved but not delivered does not raise:

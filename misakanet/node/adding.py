@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from datetime import datetime
 
-from misakanet.model import layout, setting
+from misakanet.model import layout
 from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import (
     DEFAULT_DOMAIN,
@@ -36,6 +36,7 @@ class Addition:
     body: str
     reference: bool
     node: str
+    system: str
     now: datetime
     supersedes: Lesson | None
     disputes: Lesson | None
@@ -118,7 +119,7 @@ class Addition:
         if header.get("source") not in (None, "", self.node):
             header["original_source"] = header["source"]
         header |= {"source": self.node, "updated": now, "id": os.urandom(8).hex()}
-        header.setdefault("written_on", setting.current_os())
+        header.setdefault("written_on", self.system)
         if self.supersedes:
             header["supersedes"] = self.supersedes.id
         top = layout.REFERENCE if self.reference else layout.LESSONS

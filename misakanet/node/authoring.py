@@ -65,6 +65,7 @@ class Authoring(Workspace):
                 change.clean(body),
                 reference,
                 self.name,
+                self.system,
                 self.clock(),
                 self._editable(supersedes) if supersedes else None,
                 self._live(disputes) if disputes else None,

@@ -11,7 +11,7 @@ from misakanet.orchestrator.strategies import Decision, recommend
 from misakanet.search.finder import trust_in
 from misakanet.storage.catalog import Catalog
 
-_DIFF_LINES = 1000
+DIFF_LINES = 1000
 """difflib is quadratic, so only this many lines past the common start are compared."""
 
 
@@ -42,20 +42,20 @@ def compare(catalog: Catalog, case: Case, now: datetime) -> Comparison:
     return Comparison(case, texts, trust, diffs, *advice)
 
 
+def compared_lines(one: list[str], other: list[str], lead: int) -> tuple[list[str], list[str]]:
+    """Both texts whole or, if one is long, from `lead` lines before their first difference."""
+    if max(len(one), len(other)) <= DIFF_LINES:
+        return one, other
+    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    start = max(0, next(differing, min(len(one), len(other))) - lead)
+    return one[start : start + DIFF_LINES], other[start : start + DIFF_LINES]
+
+
 def _trust(catalog: Catalog, cases: list[Case], now: datetime) -> dict[str, Trust]:
     paths = {version.path for case in cases for version in case.versions}
     return trust_in(catalog, catalog.among("path", paths), now)
 
 
 def _difference(old_label: str, old: str, new_label: str, new: str) -> str:
-    before, after = old.split("\n"), new.split("\n")
-    same = next(
-        (n for n, (a, b) in enumerate(zip(before, after, strict=False)) if a != b),
-        min(len(before), len(after)),
-    )
-    start = max(0, same - 2) if max(len(before), len(after)) > _DIFF_LINES else 0
-    window = slice(start, start + _DIFF_LINES)
-    lines = difflib.unified_diff(
-        before[window], after[window], old_label, new_label, lineterm="", n=2
-    )
-    return "\n".join(lines)
+    before, after = compared_lines(old.split("\n"), new.split("\n"), lead=2)
+    return "\n".join(difflib.unified_diff(before, after, old_label, new_label, lineterm="", n=2))

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from misakanet.errors import InvalidInput, NotFound
 from misakanet.model.events import EDGE_TYPES
 from misakanet.model.text import one_line
-from misakanet.node.reports import Reports
 from misakanet.node.results import Recorded
+from misakanet.node.workspace import Workspace
 from misakanet.storage.lookup import look_up
 
 if TYPE_CHECKING:
@@ -20,9 +20,7 @@ if TYPE_CHECKING:
 DIRECTIONS = ("both", "out", "in")
 
 
-class Graph(Reports):
-    _graph: "KnowledgeGraph | None" = None
-
+class Graph(Workspace):
     def graph(self) -> "KnowledgeGraph":
         """The graph of the lessons and events as they are now.
 
@@ -32,7 +30,7 @@ class Graph(Reports):
         from misakanet.storage.graph_source import whole_graph
         from misakanet.storage.knowledge_graph import KnowledgeGraph
 
-        stamp, graph = self.stamp, self._graph
+        stamp, graph = self.stamp, self._latest.graph
         if graph is None or graph.stamp != stamp:
             # A new object, as other threads may be reading the old one.
             graph = KnowledgeGraph() if graph else KnowledgeGraph(self._snapshot_path())
@@ -41,7 +39,7 @@ class Graph(Reports):
                 graph.persist_path = self._snapshot_path()
                 with suppress(OSError):
                     graph.save()
-            self._graph = graph
+            self._latest.graph = graph
         return graph
 
     def graph_node(self, name: str) -> dict[str, Any]:

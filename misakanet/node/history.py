@@ -10,6 +10,7 @@ from misakanet.model.frontmatter import split
 from misakanet.model.lesson import Lesson, format_time, label, parse_lesson
 from misakanet.model.text import decode, one_line
 from misakanet.node.results import Revision
+from misakanet.node.voting import describe_vote
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.objects import read_blobs
 from misakanet.storage.repo import Repo, is_clone
@@ -21,8 +22,8 @@ _LAST_SECOND = 253_402_300_799
 def history(catalog: Catalog, lesson: Lesson) -> list[Revision]:
     steps = []
     for vote in in_order(catalog.votes([lesson])[lesson.path]):
-        verb = "Confirmed it" if vote["value"] == "confirm" else f"Flagged it as {vote['value']}"
-        summary = f"{verb}: {vote['note']}" if vote["note"] else verb
+        said = describe_vote(vote)
+        summary = said[0].upper() + said[1:]
         steps.append(Revision(one_line(vote["at"]), one_line(vote.node), one_line(summary, 300)))
     for case in catalog.cases():
         for version in case.versions if not case.pending else ():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.text import digest, one_line
 from misakanet.node.results import News, Recorded
+from misakanet.node.voting import describe_vote
 from misakanet.node.workspace import Workspace
 from misakanet.orchestrator.confidence import counted_votes, is_author
 from misakanet.orchestrator.subscription import SubscriptionManager
@@ -58,12 +59,8 @@ def _news(catalog: Catalog, node: str) -> Iterator[Keyed]:
     votes = catalog.votes(own)
     for lesson in own:
         for voter, vote in counted_votes(lesson, votes[lesson.path]).items():
-            confirmed = vote["value"] == "confirm"
-            what = "confirmed it" if confirmed else f"flagged it as {vote['value']}"
-            message = one_line(
-                f"{voter} {what}" + (f": {vote['note']}" if vote["note"] else ""), 300
-            )
-            yield vote.id, News("confirmed" if confirmed else "flagged", message, lesson)
+            kind = "confirmed" if vote["value"] == "confirm" else "flagged"
+            yield vote.id, News(kind, one_line(f"{voter} {describe_vote(vote)}", 300), lesson)
         yield from _changes(catalog, lesson, node)
     for lesson in sorted(followed, key=lambda each: each.updated, reverse=True):
         message = f"{lesson.author} wrote it, in {lesson.domain}"
@@ -75,7 +72,7 @@ def _cases(catalog: Catalog, own: dict[str, LessonInfo]) -> Iterator[Keyed]:
         for version in (each for each in case.versions if each.path in own):
             if case.pending:
                 kind, message = "disputed", f"it is disputed in {case.id}"
-            elif case.outcome == "both" or version.label == case.winner:
+            elif case.keeps(version):
                 kind, message = "upheld", f"{case.judge} upheld it in {case.id}"
             else:
                 kind, message = "overruled", f"{case.judge} set it aside in {case.id}"

@@ -54,7 +54,15 @@ class Reading(Workspace):
             notes: list[str] = []
             ranker = self._engine(catalog, engine, with_vectors, wait, notes)
             hits = find(
-                catalog, ranker, query, top, filters, include_all, hide_drafts, self.clock()
+                catalog,
+                ranker,
+                query,
+                top,
+                filters,
+                include_all,
+                hide_drafts,
+                self.clock(),
+                self.system,
             )
             return Results(
                 query, hits, (*_warnings(catalog, {h.lesson.path for h in hits}), *notes)

@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 from misakanet.errors import InvalidInput
 from misakanet.model.events import RESULTS
-from misakanet.model.lesson import split_tags
-from misakanet.model.skill import ID_CHARS
+from misakanet.model.skill import ID_CHARS, MAX_SKILLS
 from misakanet.model.text import one_line
+from misakanet.node.reading import tag_list
 from misakanet.node.results import Delivery
 from misakanet.node.workspace import Workspace, checked_note
 
-_MAX_SKILLS = 5000
 _REFERENCE_CHARS = 1000
 _BEARING = ("feedback", "inventory", "skill", "skill_remove")
 
@@ -62,7 +61,7 @@ class Reports(Workspace):
             "skill": _skill_id(skill),
             "result": result,
             "scenario": checked_note(scenario),
-            "tags": list(split_tags(tags if isinstance(tags, str) else list(tags))),
+            "tags": list(tag_list(tags)),
             "related": _skill_ids(related),
         } | _references(session=session, origin=origin)
         with self._change(push) as change:
@@ -130,8 +129,8 @@ def _skill_ids(names: Iterable[str] | str) -> list[str]:
         names.replace("，", ",").replace("、", ",").split(",") if isinstance(names, str) else names
     )
     ids = [_skill_id(name) for name in listed if str(name).strip()]
-    if len(ids) > _MAX_SKILLS:
-        raise InvalidInput(f"A report names at most {_MAX_SKILLS:,} skills. Split it.")
+    if len(ids) > MAX_SKILLS:
+        raise InvalidInput(f"A report names at most {MAX_SKILLS:,} skills. Split it.")
     return list(dict.fromkeys(ids))
 
 

@@ -19,7 +19,8 @@ class Skills(Reading):
         from misakanet.orchestrator.skill_indexer import SkillIndexer
 
         def indexer(catalog: Catalog) -> SkillIndexer:
-            losers = (e.rev for e in _versions(catalog) if catalog.standing(e).state == "loser")
+            versions = catalog.skill_versions()
+            losers = (each.rev for each in versions if catalog.standing(each).state == "loser")
             return SkillIndexer(catalog.events("skill", "skill_remove", "agent"), losers)
 
         try:
@@ -37,7 +38,7 @@ class Skills(Reading):
         """The current skills, by id. A skill with rival versions is listed once for each."""
         found = self._read(
             lambda catalog: [
-                e for e in _versions(catalog) if include_all or catalog.standing(e).live
+                e for e in catalog.skill_versions() if include_all or catalog.standing(e).live
             ]
         )
         return sorted(found, key=lambda each: (each.id, each.created, each.path))
@@ -89,7 +90,3 @@ class Skills(Reading):
                 change.message = f"{'Register' if active else 'Unregister'} {agent}"
                 change.record([{"type": "agent", "agent": agent, "active": active}])
         return change.result()
-
-
-def _versions(catalog: Catalog) -> list[LessonInfo]:
-    return [each for each in catalog.where("linked") if each.kind == "skill"]

@@ -82,6 +82,11 @@ class Upkeep(Workspace):
                 publisher.commit({}, (), "Save what was waiting")
         return self._report(publisher, publisher.replicate(tidy=True))
 
+    def keep_up(self) -> SyncReport:
+        """For background loops: `deliver`, and `sync` if a hand edit is in an update's way."""
+        report = self.deliver()
+        return self.sync() if report.blocked_by_edits else report
+
     def pull(self) -> SyncReport:
         """Take in what others shared, and push nothing."""
         publisher = self._publisher()
@@ -113,7 +118,9 @@ class Upkeep(Workspace):
         """Poll the remote, follow the folder and keep the index warm, until `stop` is set."""
         from misakanet.node.watching import Watch
 
-        Watch(self, report).run(interval, polling, stop or threading.Event())
+        Watch(self, self._cache, self._read, report).run(
+            interval, polling, stop or threading.Event()
+        )
 
     def status(self) -> Status:
         """Uses no network."""

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from misakanet.model.events import Event
 from misakanet.model.lesson import LessonInfo
 from misakanet.orchestrator.confidence import counted_votes, is_author
 from misakanet.storage.catalog import Catalog
@@ -19,3 +20,9 @@ def would_count(catalog: Catalog, lesson: LessonInfo, node: str, value: str) -> 
 
 def cast(change: "Change", lesson: LessonInfo, value: str, note: str) -> None:
     change.record([{"type": "vote", **change.name(lesson), "value": value, "note": note}])
+
+
+def describe_vote(vote: Event) -> str:
+    """What the voter did, such as `flagged it as stale: NOTE`."""
+    deed = "confirmed it" if vote["value"] == "confirm" else f"flagged it as {vote['value']}"
+    return f"{deed}: {vote['note']}" if vote["note"] else deed

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from misakanet.errors import MisakaError
+from misakanet.node.cache import Cache
 from misakanet.node.results import News, SyncReport
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.repo import is_clone
@@ -18,8 +19,15 @@ _TICK_SECONDS = 0.25
 
 
 class Watch:
-    def __init__(self, node: "Upkeep", report: Callable[[News], None]) -> None:
+    def __init__(
+        self,
+        node: "Upkeep",
+        cache: Cache,
+        read: Callable[..., list[News]],
+        report: Callable[[News], None],
+    ) -> None:
         self.node = node
+        self._cache, self._read = cache, read
         self._report = report
         self._problem = ""
         self._stamp = ""
@@ -35,9 +43,9 @@ class Watch:
             config.number("sync.retry_delay_seconds"),
         )
         # The remote is polled on the scheduler's thread, so an outage delays no local change.
-        jobs.every(interval, "poll", lambda: self._talk(self._poll), at_once=True)
+        jobs.every(interval, "poll", lambda: self._talk(self.node.keep_up), at_once=True)
         with FolderWatcher(self.node.root, polling) as folder:
-            self.node._read(self._look, thorough=True)
+            self._read(self._look, thorough=True)
             self._report(News("ready", f"Watching {self.node.root}"))
             jobs.start()
             try:
@@ -51,16 +59,11 @@ class Watch:
         # The quick look comes first: in a large store the thorough one takes a moment.
         for thorough in (False, True):
             try:
-                found = self.node._read(self._look, thorough)
+                found = self._read(self._look, thorough)
             except MisakaError:  # The folder has just gone. The next poll says so.
                 return
             for news in found:
                 self._report(news)
-
-    def _poll(self) -> SyncReport:
-        report = self.node.deliver()
-        # Only a sync commits the hand edit that is in an update's way.
-        return self.node.sync() if report.blocked_by_edits else report
 
     def _talk(self, exchange: Callable[[], SyncReport]) -> None:
         """Report a problem when it starts and when it ends, not at each try."""
@@ -78,7 +81,7 @@ class Watch:
 
     def _look(self, catalog: Catalog) -> list[News]:
         """What changed since the last look."""
-        self.node._cache.index(catalog)
+        self._cache.index(catalog)
         if catalog.stamp == self._stamp:
             return []
         first, stamp = not self._stamp, catalog.stamp

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from misakanet.config import Config, cache_dir, load_config, state_dir
 from misakanet.config.folders import default_store
 from misakanet.errors import InvalidInput, NotFound
-from misakanet.model import limits
+from misakanet.model import limits, setting
 from misakanet.model.events import Event
 from misakanet.model.lesson import Lesson
 from misakanet.model.text import digest, one_line
@@ -25,9 +25,16 @@ from misakanet.storage.lookup import look_up
 if TYPE_CHECKING:
     from misakanet.node.change import Change
     from misakanet.node.publisher import Publisher
+    from misakanet.storage.knowledge_graph import KnowledgeGraph
     from misakanet.sync.remote import Fence
 
 T = TypeVar("T")
+
+
+class _Latest:
+    """Shared by a node's copies, or each request to a hub would load the graph again."""
+
+    graph: "KnowledgeGraph | None" = None
 
 
 class Workspace:
@@ -45,6 +52,8 @@ class Workspace:
             root = None
         self.root = root or location.absolute(default_store())
         self.name = location.node_name(name, self.config, self.root)
+        self.system = setting.current_os()
+        """Where its user works: searches are weighed by it, and new lessons record it."""
         self.fence: Fence | None = None
         """The active hub's guard on each push of the main branch."""
         self.clock: Callable[[], datetime] = lambda: datetime.now(UTC)
@@ -53,6 +62,7 @@ class Workspace:
         """For what this machine must remember about this clone. It may not exist yet."""
         self.cache_dir: Path = cache_dir() / key
         self._cache = Cache(self.root, self.cache_dir)
+        self._latest = _Latest()
         self._is_agent = False
 
     def as_node(self, name: str) -> Self:

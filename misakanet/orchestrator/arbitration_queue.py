@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from misakanet.errors import Ambiguous, CaseClosed, InvalidInput, NotFound
-from misakanet.model.case import Case, Version
+from misakanet.model.case import WITHOUT_WINNER, Case, Version
 from misakanet.model.text import one_line
-
-_WITHOUT_WINNER = ("both", "duplicate", "neither")
 
 
 class ArbitrationQueue:
@@ -42,7 +40,7 @@ class ArbitrationQueue:
                 f"{case.id} is already resolved. To change that: misaka cases reopen {case.id}"
             )
         outcome, winner = choice.strip().lower(), ""
-        if outcome not in _WITHOUT_WINNER:
+        if outcome not in WITHOUT_WINNER:
             outcome, winner = "winner", _version(case, choice.strip()).label
         elif outcome == "duplicate":
             winner = case.versions[0].label
@@ -71,7 +69,7 @@ def _version(case: Case, choice: str) -> Version:
     if not found and len(choice) >= 4:
         found = [v for v in versions if v.id.startswith(choice) or v.rev.startswith(choice)]
     if len(found) != 1:
-        options = ", ".join((*(version.label for version in versions), *_WITHOUT_WINNER))
+        options = ", ".join((*(version.label for version in versions), *WITHOUT_WINNER))
         raise InvalidInput(
             f"{one_line(choice, 60)!r} does not name one version of {case.id}. Choose: {options}."
         )

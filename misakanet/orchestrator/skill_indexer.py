@@ -11,11 +11,10 @@ from misakanet.errors import InvalidInput
 from misakanet.model import limits
 from misakanet.model.events import Event, in_order
 from misakanet.model.lesson import DEFAULT_DOMAIN, label, split_tags
-from misakanet.model.skill import ID_CHARS, skill_revision
+from misakanet.model.skill import ID_CHARS, MAX_SKILLS, skill_revision
 from misakanet.model.text import fold_case, one_line, unix_lines
 from misakanet.orchestrator.skill_history import current_events
 
-MAX_SKILLS = 5000
 _SIMILAR = 0.5
 _MAX_LINKS = 3
 _COMMON_WORD = 200

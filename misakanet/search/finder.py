@@ -90,11 +90,12 @@ def find(
     include_all: bool,
     hide_drafts: bool,
     now: datetime,
+    system: str,
 ) -> list[Hit]:
     limit = max(_FEWEST_CANDIDATES, 2 * top)
     while True:
         matches = engine.rank(query, limit, filters)
-        hits = _weighed(catalog, matches, query, filters, include_all, now)
+        hits = _weighed(catalog, matches, query, filters, include_all, now, system)
         hits = hits if include_all else _fold_translations(hits)
         wanted = [hit for hit in hits if not (hide_drafts and hit.lesson.status == "draft")]
         # Retired lessons and copies may have crowded the live ones out.
@@ -125,6 +126,7 @@ def _weighed(
     filters: Filters,
     include_all: bool,
     now: datetime,
+    system: str,
 ) -> list[Hit]:
     matched = {each.path: each for each in catalog.among("path", [m.path for m in matches])}
     found: dict[str, tuple[Match, LessonInfo, Standing, LessonInfo | None]] = {}
@@ -146,7 +148,7 @@ def _weighed(
     hits = []
     for match, lesson, standing, via in found.values():
         whole = catalog.read(lesson.path) if lesson.restricted else None
-        mismatch = setting.mismatch(whole.header, setting.current_os(), query) if whole else ""
+        mismatch = setting.mismatch(whole.header, system, query) if whole else ""
         factors = {
             "text": match.score,
             "trust": trusts[lesson.path].rank_weight,

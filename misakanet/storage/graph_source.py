@@ -12,9 +12,8 @@ from misakanet.model.standing import Standing
 from misakanet.orchestrator.graph_builder import GRAPH_EVENTS, build_graph
 from misakanet.orchestrator.link_targets import spellings
 from misakanet.orchestrator.state import State
-from misakanet.storage.catalog import Catalog
+from misakanet.storage.catalog import AMONG, Catalog
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _STANDINGS = "SELECT path, state, leads_to, case_id, sources FROM standings"
 
 
@@ -27,7 +26,7 @@ def whole_graph(catalog: Catalog) -> GraphData:
 
 def skill_graph(catalog: Catalog) -> GraphData:
     """The graph without its lessons."""
-    skills = (each for each in catalog.where("linked") if each.kind == "skill")
+    skills = catalog.skill_versions()
     return build_graph(skills, {}, catalog.events(*GRAPH_EVENTS), _state(catalog, ()))
 
 
@@ -46,14 +45,14 @@ def graph_around(catalog: Catalog, lesson: LessonInfo) -> GraphData:
     paths = [each.path for each in centre]
     names = (name for e in centre for name in (e.slug, e.id, e.title, *e.aliases))
     keys = json.dumps([*{link_key(name) for name in names}])
-    links = _links(catalog, f"path {_AMONG} OR key {_AMONG}", json.dumps(paths), keys)
+    links = _links(catalog, f"path {AMONG} OR key {AMONG}", json.dumps(paths), keys)
 
     wanted: dict[str, set[str]] = defaultdict(set, path={*paths, *links}, id=named["link"])
     for path, found in links.items():
         for field, value in (each for link in found for each in spellings(path, link)):
             wanted[field].add(value)
     rows = catalog.db.execute(
-        f"SELECT path, leads_to FROM standings WHERE path {_AMONG} OR leads_to {_AMONG}",
+        f"SELECT path, leads_to FROM standings WHERE path {AMONG} OR leads_to {AMONG}",
         (json.dumps(paths),) * 2,
     )
     wanted["path"].update(path for row in rows for path in row)

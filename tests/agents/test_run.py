@@ -63,7 +63,8 @@ def test_a_reader_that_leaves_ends_the_command():
 @posix_only
 def test_a_process_left_in_the_background_does_not_hold_up_the_exit():
     output = misaka("run", "--", "sh", "-c", "sleep 600 & echo $!").stdout
-    os.kill(int(output), signal.SIGTERM)
+    assert output.strip().isdecimal()
+    os.kill(int(output), signal.SIGTERM)  # Raises if `run` waited for it to end, or ended it.
 
 
 @posix_only

@@ -92,7 +92,9 @@ def test_the_watcher_keeps_mirroring(swarm, home):
     with subprocess.Popen([*WATCHER, "--hermes", "--watch"], env=env, stdout=-1) as process:
         try:
             process.stdout.readline()
-            wait_for((home / ".hermes" / node.add(TITLE, BODY).lesson.path).exists)
+            path = node.add(TITLE, BODY).lesson.path
+            wait_for((home / ".hermes" / path).exists)
+            assert (home / ".hermes" / path).read_bytes() == (node.root / path).read_bytes()
         finally:
             process.terminate()
 

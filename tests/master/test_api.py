@@ -110,3 +110,23 @@ def test_a_standby_hub_reads_but_takes_no_write(swarm, hub):
         assert standby.get("/search", token, q="disk")["results"]
         refused = standby.call("POST", "/lessons", token, json={"title": "T", "body": "B"})
         assert refused.status_code == 503 and "standby" in refused.json()["message"]
+
+
+def test_a_search_is_weighed_by_the_callers_system_and_not_the_hubs(hub):
+    token = hub.token("a1")
+
+    def send(path, system, **body):
+        headers = {"Misaka-System": system} if system else {}
+        return hub.call("POST", path, token, json=body, headers=headers)
+
+    def mismatches(system):
+        hits = send("/search", system, query="walrus").json()["results"]
+        return {hit["title"]: hit["mismatch"] for hit in hits}
+
+    send("/lessons", "mac", title="Keychain", body="Unlock it, walrus.", applies=["macos"])
+    send("/lessons", "", title="Registry", body="Reboot the walrus.", applies=["windows"])
+    assert mismatches("") == {"Keychain": "", "Registry": ""}
+    assert mismatches("macos") == {"Keychain": "", "Registry": "for Windows, and this is macOS"}
+    written = [hub.node.show(name).lesson.header["written_on"] for name in ("keychain", "registry")]
+    assert written == ["macos", "unknown"]
+    assert send("/search", "plan9", query="walrus").status_code == 400

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from misakanet.master.web.diff import MAX_LINES, side_by_side
+from misakanet.master.web.diff import side_by_side
 from misakanet.master.web.markdown import RENDERED_CHARS, render_markdown
 from misakanet.master.web.picture import BOX_HEIGHT, MAX_ROWS, draw
 from misakanet.master.web.rendering import FOLDER
 from misakanet.master.web.wording import chinese, language_for
 from misakanet.model.graph import Edge, GraphData
+from misakanet.node.comparing import DIFF_LINES
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)
 TAGS = {"p", "h2", "h3", "h4", "h5", "h6", "a", "em", "strong", "s", "code", "pre", "hr", "br"}
@@ -90,7 +91,7 @@ def test_only_the_words_that_differ_are_marked(left, right, marks):
 
 
 def test_a_difference_far_down_a_long_text_is_still_shown():
-    start = "".join(f"line {number}\n" for number in range(3 * MAX_LINES))
+    start = "".join(f"line {number}\n" for number in range(3 * DIFF_LINES))
     diff = side_by_side(start + "on", start + "off")
     assert [row.right[0].text for row in rows_of(diff) if not row.same] == ["off"]
     assert diff.cut and any(block.folded for block in diff.blocks)

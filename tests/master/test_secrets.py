@@ -7,8 +7,8 @@ from keyring.backends import fail, null
 
 from misakanet.config import Config
 from misakanet.errors import InvalidInput, MisakaError
-from misakanet.master.private import private_file
 from misakanet.master.secret_store import get_secret, set_secret
+from misakanet.storage.private import private_file
 from tests.master.running import running
 from tests.support import misaka
 

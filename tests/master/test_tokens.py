@@ -9,6 +9,7 @@ import pytest
 
 from misakanet.config import Config
 from misakanet.errors import InvalidInput, NotFound
+from misakanet.hub.hermes import HermesHub
 from misakanet.master.audit import AuditLog
 from misakanet.master.throttle import WINDOW_SECONDS, Throttle, Throttled
 from misakanet.master.token_manager import AGENT, LINK, TokenManager
@@ -74,12 +75,14 @@ def test_a_link_is_spent_once_and_is_not_a_token():
 
 
 @pytest.mark.parametrize("damage", ["", "[1]", '{"a": 1}', '{"a": {"expires": "x"}}'])
-def test_a_damaged_token_file_grants_nothing_and_mends_itself(damage):
+def test_a_damaged_token_file_grants_nothing_and_mends_itself(node, damage):
     tokens = TokenManager(Config())
     old, _ = tokens.issue(by="test")
     tokens.path.write_text(damage)
     assert tokens.verify(old) is None
+    assert HermesHub(node=node).get_status()["master_tokens_active"] == 0
     assert tokens.verify(tokens.issue(by="test")[0])
+    assert HermesHub(node=node).get_status()["master_tokens_active"] == 1
 
 
 @pytest.mark.parametrize(

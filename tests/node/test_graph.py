@@ -219,3 +219,11 @@ def test_a_secret_in_feedback_reaches_no_commit(swarm, node):
     result = node.feedback(f"use {token}", "failure", f"{token} expired", tags=[token])
     assert (result.redacted, result.delivery.state) == (3, "shared")
     assert token not in swarm.remote_history()
+
+
+def test_the_copies_of_a_node_share_one_graph_until_the_repo_changes(node):
+    node.add("Proxy", "Restart it.")
+    graph = node.as_node("a").graph()
+    assert node.as_node("b").graph() is graph
+    lesson = node.add("Disk", "Empty it.").lesson
+    assert node.as_node("b").graph().get_node(lesson.id) and not graph.get_node(lesson.id)

@@ -213,3 +213,11 @@ class TestImport:
         (folder / "b.md").write_text("# Different\n\nThird text.\n")
         assert [len(node.import_paths([folder]).paths) for _ in "12"] == [1, 0]
         assert node.show("lessons/b.md").lesson.body == "Second text."
+
+
+def test_an_update_from_a_file_does_not_inherit_that_files_past(node):
+    node.add("Proxy", "Restart it.")
+    header = {"edited_by": "someone", "aliases": ["old"], "team": "core"}
+    saved = node.add("Proxy", "Then check its log.", header=header)
+    assert saved.outcome == "appended" and saved.lesson.header["team"] == "core"
+    assert (saved.lesson.author, saved.lesson.aliases) == (node.name, ())

@@ -92,6 +92,11 @@ def looks_failed(command: Command, output: str) -> bool:
     return any(map(failure.match, output[-6000:].splitlines()[-40:]))
 
 
+def program_name(path: str) -> str:
+    """The same for a program on any system, wherever it is installed."""
+    return re.split(r"[\\/]", path)[-1].lower().removesuffix(".exe")
+
+
 def _step(words: list[str]) -> tuple[str, ...]:
     words = [word for word in words if word and not _SKIPPED_WORD.fullmatch(word)]
     while words and words[0] in _WRAPPERS:
@@ -99,8 +104,7 @@ def _step(words: list[str]) -> tuple[str, ...]:
     if not words or words[0] in _SETUP:
         return ()
     # `.venv/bin/python3.12` is still `python`: changing the interpreter is a common fix.
-    name = re.split(r"[\\/]", words[0])[-1].lower().removesuffix(".exe")
-    return (re.sub(r"^(python|pip)[\d.]+$", r"\1", name), *words[1:])
+    return (re.sub(r"^(python|pip)[\d.]+$", r"\1", program_name(words[0])), *words[1:])
 
 
 def _reads(step: tuple[str, ...]) -> bool:

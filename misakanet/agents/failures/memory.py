@@ -14,6 +14,7 @@ from pathlib import Path
 from misakanet.config import state_dir
 from misakanet.errors import MisakaError
 from misakanet.model.text import digest
+from misakanet.storage.state_db import open_state
 
 SESSION_DAYS = 7
 _KEPT_PER_SESSION = 50
@@ -94,27 +95,8 @@ def peek(name: str) -> Session:
 
 
 def _open(path: Path) -> sqlite3.Connection:
-    try:
-        return _connect(path)
-    except sqlite3.OperationalError:
-        raise
-    except sqlite3.DatabaseError:
-        # Damaged. It holds only hints, so starting again is the repair.
-        path.unlink(missing_ok=True)
-        return _connect(path)
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not path.exists():
-        path.touch(0o600)
-    database = sqlite3.connect(path, timeout=5, isolation_level=None)
-    try:
-        database.executescript(_SCHEMA)
-    except sqlite3.Error:
-        database.close()
-        raise
-    return database
+    # It holds only hints, so starting again is the repair.
+    return open_state(path, _SCHEMA, timeout=5, discard=lambda _: path.unlink(missing_ok=True))
 
 
 def _load(database: sqlite3.Connection, name: str) -> Session:

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from misakanet.agents.failures.commands import program_name
+
 # `-P` keeps the user's project, which is the host's working folder, off the import path.
 AS_MODULE = (sys.executable, "-P", "-m", "misakanet")
 SETTINGS = ("MISAKA_HOME", "MISAKA_CONFIG")
@@ -65,5 +67,4 @@ def starts_misaka(words: Sequence[str], command: str) -> bool:
     """Whether these words run `misaka COMMAND` and nothing more, from any installation."""
     if command not in words or any(word in ("&&", "||", "|", ";") for word in words):
         return False
-    program = re.split(r"[\\/]", words[0])[-1].lower().removesuffix(".exe")
-    return program == "misaka" or tuple(words[1:4]) == AS_MODULE[1:]
+    return program_name(words[0]) == "misaka" or tuple(words[1:4]) == AS_MODULE[1:]

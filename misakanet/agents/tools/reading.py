@@ -43,7 +43,7 @@ class Reading:
         return results.Found(
             match=cast(Any, found.match),
             note=_ADVICE[found.match],
-            results=[_hit(hit, is_remote(ctx)) for hit in found.hits],
+            results=[_hit(hit) for hit in found.hits],
         )
 
     def show(self, ctx: Context, id: str, offset: Annotated[int, Field(ge=0)] = 0) -> results.Shown:
@@ -115,12 +115,7 @@ class Reading:
         return guide.ONBOARDING
 
 
-def is_remote(ctx: Context) -> bool:
-    """Whether the caller came over HTTP, and so may be on another system than ours."""
-    return ctx.headers is not None
-
-
-def _hit(hit: "Hit", remote: bool) -> results.Hit:
+def _hit(hit: "Hit") -> results.Hit:
     lesson = hit.lesson
     short = results.Hit(
         id=lesson.version_id if lesson.kind == "skill" and hit.disputed else lesson.id,
@@ -134,5 +129,5 @@ def _hit(hit: "Hit", remote: bool) -> results.Hit:
         disputed=hit.disputed,
     )
     if hit.setting:
-        short["setting"] = hit.setting if remote else hit.mismatch or hit.setting
+        short["setting"] = hit.mismatch or hit.setting
     return short

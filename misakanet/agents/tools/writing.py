@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 from mcp.server.mcpserver import Context
 
 from misakanet.agents.tools import results
-from misakanet.agents.tools.reading import is_remote
 from misakanet.agents.tools.results import brief, sentences
 from misakanet.errors import InvalidInput
 from misakanet.model.text import printable
@@ -57,7 +56,6 @@ class Writing:
                 applies=applies,
                 supersedes=supersedes or None,
                 disputes=disputes or None,
-                header={"written_on": "unknown"} if is_remote(ctx) else None,
             ),
         )
         lesson, standing = saved.lesson, saved.standing

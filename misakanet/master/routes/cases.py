@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from misakanet.hub.hermes import resolution
 from misakanet.master.routes import shapes
 from misakanet.master.routes.common import Anyone, Json, Master
 
@@ -41,13 +42,7 @@ def resolve(caller: Master, body: Verdict) -> Json:
     """Settle a case. Master only."""
     case = caller.node.case(body.case_id)
     result = caller.resolve(case.id, body.winner_id, body.notes, body.seen)
-    winner = result.case.winning_version if result.case else None
-    return result.to_json() | {
-        "status": "resolved",
-        "case_id": case.id,
-        "winner_id": winner.id if winner else body.winner_id,
-        "skill_name": winner.title if winner else case.subject,
-    }
+    return result.to_json() | resolution(case, body.winner_id, result)
 
 
 @router.post("/reopen", response_model=shapes.Written)

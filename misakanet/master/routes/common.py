@@ -6,7 +6,7 @@ from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 
 from misakanet.master.caller import Caller
-from misakanet.master.gate import grant_of
+from misakanet.master.gate import caller_of
 from misakanet.master.site import Site
 
 Json = dict[str, Any]
@@ -23,7 +23,7 @@ TheSite = Annotated[Site, Depends(_site)]
 
 
 def _anyone(request: Request, site: TheSite, _: Annotated[object, Depends(_BEARER)]) -> Caller:
-    return site.caller(grant_of(request))
+    return caller_of(request, site)
 
 
 Anyone = Annotated[Caller, Depends(_anyone)]

@@ -75,8 +75,7 @@ def list_lessons(
 @router.post("/lessons", response_model=shapes.SavedLesson)
 def add_lesson(caller: Anyone, body: NewLesson) -> Json:
     """Save a lesson under the token's name. `delivery` says whether the remote has it."""
-    # The hub's own system says nothing about where the caller met this.
-    fields: Json = body.model_dump(exclude={"source"}) | {"header": {"written_on": "unknown"}}
+    fields: Json = body.model_dump(exclude={"source"})
     return caller.contribute("lesson.add", lambda node: node.add(**fields), body.source).to_json()
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from misakanet.model.text import printable
+from misakanet.node.comparing import DIFF_LINES, compared_lines
 
-MAX_LINES = 1000
 CONTEXT_LINES = 3
 # Matching is quadratic or worse, so a page matches only so many pairs of words.
 _WORD_PAIRS = 400_000
@@ -47,16 +47,13 @@ class Block:
 class Diff:
     blocks: tuple[Block, ...]
     cut: bool
-    """Whether a text is longer than the `MAX_LINES` compared."""
+    """Whether a text is longer than the `DIFF_LINES` compared."""
 
 
 def side_by_side(left: str, right: str) -> Diff:
     ours, theirs = printable(left).split("\n"), printable(right).split("\n")
-    cut = max(len(ours), len(theirs)) > MAX_LINES
-    # A long text is compared from shortly before its first difference.
-    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))))
-    first = max(0, shared - MAX_LINES // 10) if cut else 0
-    ours, theirs = ours[first : first + MAX_LINES], theirs[first : first + MAX_LINES]
+    cut = max(len(ours), len(theirs)) > DIFF_LINES
+    ours, theirs = compared_lines(ours, theirs, lead=DIFF_LINES // 10)
     blocks: list[Block] = []
     budget = _WORD_PAIRS
     for kind, start, end, other_start, other_end in _matcher(ours, theirs, True).get_opcodes():
