@@ -1,4 +1,4 @@
-"""Text that comes from stdin or an editor, and completion of lesson names."""
+"""Text that comes from stdin or an editor, and completion of lessons and cases."""
 
 import os
 import sys
@@ -51,14 +51,19 @@ def edited(text: str) -> Iterator[str]:
 
     draft = state_dir() / "drafts" / f"lesson-{os.urandom(4).hex()}.md"
     write_atomic(draft, text, 0o600)
-    click.edit(filename=str(draft))
-    result = read_text(draft, 16 * _LOG_TAIL_BYTES)
     try:
-        yield result
+        try:
+            click.edit(filename=str(draft))
+        except click.ClickException as failure:
+            raise MisakaError(
+                f"{failure.message.rstrip('.')}. Nothing was saved. "
+                "Set $EDITOR to an editor that works, or give the text with --content."
+            ) from None
+        yield read_text(draft, 16 * _LOG_TAIL_BYTES)
     except MisakaError as error:
-        if result.strip() != text.strip():
+        if draft.exists() and draft.read_bytes().strip() != text.encode().strip():
             raise MisakaError(f"{error} Your text is kept in {draft}") from None
-        draft.unlink()
+        draft.unlink(missing_ok=True)
         raise
     draft.unlink()
 
@@ -78,3 +83,17 @@ def _complete_lesson(ctx: click.Context, param: click.Parameter, typed: str) -> 
 
 def lesson_argument(name: str = "lesson") -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     return click.argument(name, metavar="LESSON", shell_complete=_complete_lesson)
+
+
+def _complete_case(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    from misakanet.node import Node
+
+    try:
+        cases = Node(ctx.find_root().params.get("repo")).cases(True)
+    except MisakaError:
+        return []
+    wanted = {"resolve": [True], "reopen": [False]}.get(ctx.command.name or "", [True, False])
+    return [case.id for case in cases if case.pending in wanted and case.id.startswith(typed)]
+
+
+case_argument = click.argument("case", shell_complete=_complete_case)

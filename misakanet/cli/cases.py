@@ -4,14 +4,13 @@ import sys
 
 import click
 
-from misakanet.cli.arguments import lesson_argument
+from misakanet.cli.arguments import case_argument, lesson_argument
 from misakanet.cli.output import (
     emit_json,
     json_option,
     no_push_option,
     note,
     note_delivery,
-    open_node,
     pass_node,
     say,
 )
@@ -24,6 +23,7 @@ from misakanet.node.results import Comparison
 
 _COLUMN_WIDTH = 36
 _DIFF_COLOURS = {"+": "green", "-": "red"}
+_all_option = click.option("--all", "include_resolved", is_flag=True, help="Also resolved cases.")
 
 
 @click.command()
@@ -43,13 +43,23 @@ def dispute(node: Node, first: str, second: str, remark: str, no_push: bool, as_
 
 
 @click.group(invoke_without_command=True)
-@click.option("--all", "include_resolved", is_flag=True, help="Also resolved cases.")
+@_all_option
 @json_option
 @click.pass_context
 def cases(ctx: click.Context, include_resolved: bool, as_json: bool) -> None:
     """List the open cases, or show, find and reopen them."""
     if ctx.invoked_subcommand is None:
-        _print_cases(open_node().cases(include_resolved), "No open cases.", as_json)
+        ctx.invoke(list_cases, include_resolved=include_resolved, as_json=as_json)
+
+
+@cases.command("list")
+@_all_option
+@json_option
+@pass_node
+def list_cases(node: Node, include_resolved: bool, as_json: bool) -> None:
+    """List the open cases."""
+    if_none = "No cases." if include_resolved else "No open cases."
+    _print_cases(node.cases(include_resolved), if_none, as_json)
 
 
 def _print_cases(found: list[Case], if_none: str, as_json: bool) -> None:
@@ -76,7 +86,7 @@ def _verdict(case: Case) -> str:
 
 
 @cases.command()
-@click.argument("case")
+@case_argument
 @json_option
 @pass_node
 def show(node: Node, case: str, as_json: bool) -> None:
@@ -156,7 +166,7 @@ def scan(node: Node, no_push: bool, as_json: bool) -> None:
 
 
 @cases.command()
-@click.argument("case")
+@case_argument
 @no_push_option
 @json_option
 @pass_node
@@ -167,7 +177,7 @@ def reopen(node: Node, case: str, no_push: bool, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("case")
+@case_argument
 @click.argument("winner")
 @click.option("--notes", default="", metavar="TEXT", help="The reason for the verdict.")
 @no_push_option

@@ -1,5 +1,6 @@
 """`misaka hub`: run it, see how it is doing, and try its channels."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,7 +8,7 @@ import click
 from misakanet.cli.hub_master import COMMANDS
 from misakanet.cli.output import emit_json, json_option, note, open_node, say
 from misakanet.cli.wording import counted
-from misakanet.config import load_config
+from misakanet.config import config_path, load_config
 from misakanet.errors import MisakaError
 
 
@@ -25,7 +26,12 @@ def run(once: bool) -> None:
     from misakanet.hub.service import HubService
     from misakanet.master.secret_store import get_secret
 
-    service = HubService(HermesHub(node=open_node()), get_secret)
+    node = open_node()
+    # The original read this file. Here the current folder may be a repo that others push to.
+    beside = Path("config.yaml")
+    if beside.is_file() and not config_path().exists():
+        note(f"Warning: ./{beside} is not read. To use it, set MISAKA_CONFIG={beside.absolute()}")
+    service = HubService(HermesHub(node=node), get_secret)
     (hub_run.once if once else hub_run.until_stopped)(service)
 
 

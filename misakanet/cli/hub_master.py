@@ -36,9 +36,13 @@ def _actor() -> str:
         return "cli"
 
 
-@click.group()
-def token() -> None:
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def token(ctx: click.Context, as_json: bool) -> None:
     """Issue, list and revoke access tokens."""
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(list_tokens, as_json=as_json)
 
 
 @token.command("issue")

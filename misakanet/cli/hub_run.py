@@ -3,6 +3,7 @@
 import logging
 import signal
 from contextlib import ExitStack
+from importlib.util import find_spec
 
 from misakanet.cli.output import note, say
 from misakanet.cli.repo import stop_signal
@@ -42,9 +43,14 @@ def once(service: HubService) -> None:
             note(f"Kept for the next run: {counted(channel['waiting'], 'message')} to {name}.")
     if failed := [name for name, job in health["jobs"].items() if job["state"] == "failing"]:
         raise MisakaError(f"These jobs failed, as logged above: {', '.join(failed)}.")
+    ran = [name for name, job in health["jobs"].items() if job.get("last_run")]
+    note(f"Done: {', '.join(ran)}.")
 
 
 def until_stopped(service: HubService) -> None:
+    # Refuse before taking the lease or announcing anything.
+    if not all(find_spec(module) for module in ("fastapi", "uvicorn")):
+        raise MissingExtra("The hub's web server", "hub")
     _start_log()
     stop = stop_signal()
     if hasattr(signal, "SIGHUP"):

@@ -63,6 +63,11 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Other": {"hub": "hub:hub", "completion": "completion:completion"},
 }
 _COMMANDS = {name: home for section in SECTIONS.values() for name, home in section.items()}
+_INTERRUPTED = 130
+_MISPLACED = {
+    "--repo": "--repo goes before the command: misaka --repo PATH COMMAND",
+    "--node": "--node goes before the command: misaka --node NAME COMMAND",
+}
 _HOOK_CALLS = (("hook", "claude"), ("hook", "codex"), ("hook", "cursor"))
 
 
@@ -77,6 +82,35 @@ class _LazyGroup(click.Group):
         command: click.Command = getattr(import_module(f"misakanet.cli.{module}"), attribute)
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] == ["help"]:
+            args = [*args[1:], "--help"]
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if error.option_name != "--json":
+                raise
+            raise click.UsageError("--json goes after the command.", ctx) from None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        # Click looks for a near name only among the commands that are loaded.
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            if near := get_close_matches(args[0], _COMMANDS, 1, 0.7):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {near[0]!r}?")
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            if error.option_name not in _MISPLACED:
+                raise
+            raise click.UsageError(_MISPLACED[error.option_name], error.ctx) from None
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in SECTIONS.items():
             commands = ((name, self.get_command(ctx, name)) for name in names)
@@ -85,8 +119,16 @@ class _LazyGroup(click.Group):
 
 
 @click.group("misaka", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--repo", metavar="PATH", help="The knowledge repo. Default: the last one set up.")
-@click.option("--node", metavar="NAME", help="This node's name. Default: the host's.")
+@click.option(
+    "--repo",
+    metavar="PATH",
+    help="The knowledge repo. Default: this folder's, else the last set up.",
+)
+@click.option(
+    "--node",
+    metavar="NAME",
+    help="This node's name. Default: the one it joined with, else the host's.",
+)
 @click.version_option(__version__, prog_name="misaka")
 @click.pass_context
 def cli(ctx: click.Context, repo: str | None, node: str | None) -> None:
@@ -112,10 +154,17 @@ def run(command: click.Command, name: str, args: list[str] | None = None) -> NoR
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         try:
-            command.main(args, prog_name=name, windows_expand_args=False)
+            code = command.main(args, name, standalone_mode=False, windows_expand_args=False)
         finally:
             if sys.stdout:
                 sys.stdout.flush()
+        sys.exit(code or 0)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        note("Interrupted.")
+        sys.exit(_INTERRUPTED)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec
@@ -15,7 +16,15 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+def _wants_json(ctx: click.Context, param: click.Parameter, given: bool) -> bool:
+    """A group's own `--json`, as in `cases --json show ID`, holds for its subcommand."""
+    return given or bool(ctx.parent and ctx.parent.params.get("as_json"))
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_wants_json, help="Print JSON."
+)
 no_push_option = click.option(
     "--no-push", is_flag=True, help="Only commit. The next write or sync shares it."
 )
@@ -39,7 +48,13 @@ class FreeText(click.Command):
             return arg.startswith("-") and len(arg.split(None, 1)) > 1 and not is_option
 
         # A newline in front hides the dash from click. Titles, bodies and queries all drop it.
-        return super().parse_args(ctx, [f"\n{arg}" if is_text(arg) else arg for arg in args])
+        try:
+            return super().parse_args(ctx, [f"\n{arg}" if is_text(arg) else arg for arg in args])
+        except click.NoSuchOption as error:
+            if error.possibilities:
+                raise
+            advice = f"{error.message} If it is text, put the options first and `--` before it."
+            raise click.NoSuchOption(error.option_name, advice, ctx=ctx) from None
 
 
 def global_options() -> Options:
@@ -85,6 +100,20 @@ def note(text: str) -> None:
 
 def emit_json(value: Any, indent: int | None = 2) -> None:
     click.echo(json_safe(json.dumps(value, ensure_ascii=False, indent=indent)))
+
+
+def note_ignored_folder(node: "Node") -> None:
+    """Say so if the lessons at hand are not the repo's, as in a clone from the original."""
+    from misakanet.model import layout
+
+    if global_options().repo or os.environ.get("MISAKA_REPO"):
+        if node.root.name == layout.LESSONS and not (node.root / layout.LESSONS).exists():
+            note(f"The repo is the folder that holds lessons/. Try --repo {node.root.parent}")
+    elif os.path.isfile(layout.INDEX) and os.path.realpath(".") != str(node.root):
+        note(
+            f"This folder has no {layout.SWARM_FILE}, so its lessons were not used. "
+            "Read them with `misaka --repo . COMMAND`, or adopt them with `misaka init .`"
+        )
 
 
 def note_delivery(delivery: "Delivery", redacted: int = 0) -> None:

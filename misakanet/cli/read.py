@@ -5,8 +5,8 @@ import sys
 import click
 
 from misakanet.cli.arguments import lesson_argument
-from misakanet.cli.output import emit_json, json_option, note, pass_node, say
-from misakanet.cli.wording import brief, byline, short_id
+from misakanet.cli.output import emit_json, json_option, note, note_ignored_folder, pass_node, say
+from misakanet.cli.wording import brief, byline, padded, short_id
 from misakanet.model import setting
 from misakanet.model.text import one_line, printable
 from misakanet.node import Node, Shown
@@ -96,12 +96,14 @@ def list_lessons(
         marks = [each.status] if each.retired or each.status == "draft" else []
         marks += ["set aside"] if each.path not in live and not each.retired else []
         say(
-            f"{short_id(each)}  {each.domain:<14}  {each.title}" + "".join(f" [{m}]" for m in marks)
+            f"{short_id(each)}  {padded(each.domain, 14)}  {each.title}"
+            + "".join(f" [{m}]" for m in marks)
         )
     if not lessons:
         note(
             "No lessons here. Write one with `misaka add`, or join a swarm with `misaka join URL`."
         )
+        note_ignored_folder(node)
 
 
 @click.command()

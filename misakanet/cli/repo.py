@@ -12,6 +12,7 @@ from misakanet.cli.output import (
     json_option,
     note,
     note_delivery,
+    note_ignored_folder,
     pass_node,
     prepared,
     say,
@@ -54,7 +55,10 @@ def init(
 @click.argument("path", required=False, type=click.Path())
 @json_option
 def join(url: str, path: str | None, as_json: bool) -> None:
-    """Clone a swarm's repo, which may be empty, and use it from now on."""
+    """Clone a swarm's repo, which may be empty, and use it from now on.
+
+    Without PATH, the clone goes in your data folder. A --node NAME before `join` is remembered.
+    """
     repo, name = global_options()
     _print_setup(prepared(Node.join(url, path or repo, name=name)), "Joined", as_json)
 
@@ -72,6 +76,8 @@ def _print_setup(node: Node, done: str, as_json: bool) -> None:
     _note_report(report)
     if report.delivery.state != "shared" or report.delivery.warning:
         note_delivery(report.delivery)
+    else:
+        note(f"In step with {summary.remote}")
 
 
 @click.command()
@@ -96,6 +102,8 @@ def sync(node: Node, /, as_json: bool, **options: bool) -> None:
     else:
         _print_report(report)
     _note_report(report)
+    if delivery.state == "local":
+        note_ignored_folder(node)
     _send_queued_issues(node)
     if delivery.reason:
         if not report.held or delivery.reason != str(report.held[0]):
@@ -216,6 +224,7 @@ def status(node: Node, as_json: bool) -> None:
     for label, value in rows.items():
         if value:
             say(f"{label:<8} {value}")
+    note_ignored_folder(node)
 
 
 @click.command()
@@ -240,5 +249,6 @@ def doctor(node: Node, as_json: bool) -> None:
         emit_json({"ok": not errors, "findings": [finding.to_json() for finding in findings]})
     for finding in () if as_json else findings:
         say(f"{finding.level:<8} {finding.check:<9} {finding.message}", fg=_COLOURS[finding.level])
+    note_ignored_folder(node)
     if errors:
         raise MisakaError(f"{counted(errors, 'check')} failed. Each says what to do.")

@@ -4,8 +4,16 @@ from typing import Any
 
 import click
 
-from misakanet.cli.output import FreeText, emit_json, json_option, note, pass_node, say
-from misakanet.cli.wording import byline, short_id
+from misakanet.cli.output import (
+    FreeText,
+    emit_json,
+    json_option,
+    note,
+    note_ignored_folder,
+    pass_node,
+    say,
+)
+from misakanet.cli.wording import byline, padded, short_id
 from misakanet.model.text import one_line
 from misakanet.node import Hit, Node, Results
 from misakanet.node.reading import ENGINES, MAX_RESULTS
@@ -35,7 +43,10 @@ def search(
 
     A QUERY of `-` reads stdin. Put `--` before one that looks like an option.
     """
-    print_results(node.search(query_text(query), **options), as_json, explain)
+    results = node.search(query_text(query), **options)
+    print_results(results, as_json, explain)
+    if not results.hits:
+        note_ignored_folder(node)
 
 
 def query_text(words: tuple[str, ...]) -> str:
@@ -61,7 +72,7 @@ def print_results(
     for position, hit in enumerate(results.hits):
         if position and not titles_only:
             say()
-        say(f"{hit.lesson.title:<60}  {short_id(hit.lesson)}", bold=True)
+        say(f"{padded(hit.lesson.title, 60)}  {short_id(hit.lesson)}", bold=True)
         if not titles_only:
             _print_details(hit)
         if explain:

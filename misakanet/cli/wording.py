@@ -1,5 +1,6 @@
 """Lessons in few words, the same in every command."""
 
+import unicodedata
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,12 @@ if TYPE_CHECKING:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def padded(text: str, columns: int) -> str:
+    """`ljust` for a terminal, where a Chinese character takes two columns."""
+    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return text.ljust(columns - wide)
 
 
 def short_id(lesson: LessonInfo) -> str:

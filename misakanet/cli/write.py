@@ -1,5 +1,6 @@
 """`misaka add`, `edit`, `retire`, `restore` and `import`."""
 
+import re
 from typing import Any
 
 import click
@@ -12,6 +13,7 @@ from misakanet.cli.output import (
     no_push_option,
     note,
     note_delivery,
+    note_ignored_folder,
     pass_node,
     say,
 )
@@ -22,7 +24,9 @@ from misakanet.model.lesson import STATUSES
 from misakanet.node import Node, Saved
 from misakanet.storage.files import read_text
 
-_OUTLINE = "## Problem\n\n\n## Root Cause\n\n\n## Fix\n\n\n## Verification\n\n"
+_HEADINGS = ("Problem", "Root Cause", "Fix", "Verification")
+_OUTLINE = "\n".join(f"## {heading}\n\n" for heading in _HEADINGS)
+_UNFILLED = re.compile(rf"^## (?:{'|'.join(_HEADINGS)})\s*(?=^## |\Z)", re.MULTILINE)
 _OUTCOMES = {
     "added": "Saved {}",
     "appended": "Added an update to {}",
@@ -31,6 +35,12 @@ _OUTCOMES = {
     "edited": "Saved {}",
     "retired": "Retired {}",
     "restored": "Restored {}",
+}
+_DRY_OUTCOMES = {
+    "added": "It would be saved as {}",
+    "appended": "It would be added as an update to {}",
+    "confirmed": "It is already known, and would confirm {}",
+    "unchanged": "Nothing would change in {}",
 }
 
 title_option = click.option("-t", "--title", help="The error or the symptom, in one line.")
@@ -76,7 +86,10 @@ def add(node: Node, /, no_push: bool, as_json: bool, **options: Any) -> None:
     The text is BODY, --content, --file or stdin. With none of those, $EDITOR opens. A file's
     header gives its title, domain and tags.
     """
-    print_saved(add_lesson(node, push=not no_push, **options), as_json)
+    saved = add_lesson(node, push=not no_push, **options)
+    print_saved(saved, as_json)
+    if saved.delivery.state == "local":
+        note_ignored_folder(node)
 
 
 def add_lesson(
@@ -103,9 +116,7 @@ def add_lesson(
             return node.add(title, piped, **options)
         return node.add_document(piped, title, **options)
     with edited(_OUTLINE) as written:
-        return node.add(
-            str(title), "" if written.strip() == _OUTLINE.strip() else written, **options
-        )
+        return node.add(str(title), _UNFILLED.sub("", written), **options)
 
 
 def print_saved(saved: Saved, as_json: bool) -> None:
@@ -113,8 +124,10 @@ def print_saved(saved: Saved, as_json: bool) -> None:
     if as_json:
         emit_json(saved.to_json())
     else:
-        done = _OUTCOMES[saved.outcome].format(f"{lesson.path} ({short_id(lesson)})")
-        say(f"Dry run. It would be: {done}" if saved.dry_run else done)
+        if saved.dry_run:
+            say(f"Dry run. {_DRY_OUTCOMES[saved.outcome].format(lesson.path)}")
+        else:
+            say(_OUTCOMES[saved.outcome].format(f"{lesson.path} ({short_id(lesson)})"))
         if saved.similar:
             say("Nearest lessons. If one is wrong, `misaka dispute` or `misaka retire` it:")
             for other in saved.similar:
