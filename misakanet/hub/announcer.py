@@ -12,6 +12,7 @@ from misakanet.hub.board import Board, shown_by, state_mark
 from misakanet.hub.cards import case_message, digest_message, gone_message
 from misakanet.hub.context import Context
 from misakanet.hub.outbox import CASE_PREFIX, Message
+from misakanet.hub.web_address import case_page
 from misakanet.model.case import Case
 from misakanet.model.events import Event
 from misakanet.model.text import digest
@@ -120,9 +121,9 @@ class Announcer:
             data = gone_message(debt.id, record["subject"], words)
         else:
             evidence = self._evidence(debt.case) if channel == FEISHU_APP else None
-            site = self._context.config.text("hub.public_url")
+            page = case_page(self._context.config, debt.id)
             changed = debt.earlier is not None and not debt.card
-            data = case_message(debt.case, words, site, evidence, changed=changed)
+            data = case_message(debt.case, words, page, evidence, changed=changed)
         return data | {"records": [record], "replace": debt.card}
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import quote
 
 from misakanet.hub.board import seen_mark
 from misakanet.hub.words import Words
@@ -21,15 +20,14 @@ _TEXT_BYTES = 3000
 def case_message(
     case: Case,
     words: Words,
-    site: str,
+    page: str,
     evidence: Comparison | None = None,
     *,
     changed: bool = False,
 ) -> dict[str, Any]:
-    """With `evidence`, also a card. `site` is the review page's address, if it has a public one."""
+    """With `evidence`, also a card. `page` is the case's address in a browser, if it has one."""
     phrase = ("changed" if changed else "pending") if case.pending else "resolved"
     title = words(phrase, subject=one_line(case.subject, 120))
-    page = f"{site.rstrip('/')}/ui/cases/{quote(case.id, safe='')}" if site else ""
     lines = [_heading(case, words), *(_byline(case, v, words) for v in case.versions[:_VERSIONS])]
     lines += _left_out(len(case.versions) - _VERSIONS, words)
     lines += [words("how.cli", case=case.id) if case.pending else _verdict(case, words), page]

@@ -8,11 +8,10 @@ from typing import Any
 from misakanet.errors import Ambiguous, InvalidInput, NotFound
 from misakanet.hub.board import seen_mark, versions_mark
 from misakanet.hub.context import Context
+from misakanet.hub.feishu_events import Click, Said, read_click, read_message
 from misakanet.hub.inbox import Request
 from misakanet.hub.replies import Command, parse_command
 from misakanet.model.case import WITHOUT_WINNER, Case
-from misakanet.model.lesson import label
-from misakanet.model.structured import load_json
 from misakanet.model.text import one_line
 from misakanet.orchestrator.arbitration_queue import ArbitrationQueue
 from misakanet.sync.notifier import FEISHU_APP
@@ -35,19 +34,16 @@ class Desk:
         answer = None
         with self._context.store.transaction():
             if kind == "click":
-                answer = self._click(event)
+                answer = self._click(read_click(event))
             else:
-                self._message(event)
+                self._message(read_message(event))
         if self._context.inbox.waiting():
             self._stored()
         return answer
 
-    def _click(self, event: dict[str, Any]) -> dict[str, Any]:
+    def _click(self, click: Click) -> dict[str, Any]:
         context = self._context
-        value = _dig(event, "action", "value")
-        action, name = label(_dig(value, "action")), label(_dig(value, "case_id"))
-        user = label(_dig(event, "operator", "open_id"))
-        chat = label(_dig(event, "context", "open_chat_id"))
+        user, chat, action, name, choice, seen = click
         key = f"click/{os.urandom(8).hex()}"
         try:
             if action == "show":
@@ -58,29 +54,24 @@ class Desk:
                 # A toast cannot be copied, so the id also goes in a message, once.
                 context.reply(f"not-arbiter/{user}/{chat}", chat, refusal)
                 return _toast("error", refusal)
-            choice, seen = label(_dig(value, "winner_id"), 300), label(_dig(value, "seen"))
             request = Request(key=key, case=name, user=user, chat=chat, choice=choice, seen=seen)
             return _toast("success", self._accept(request))
         except Refusal as refused:
             return _toast("warning", str(refused))
 
-    def _message(self, event: dict[str, Any]) -> None:
-        context, message = self._context, _dig(event, "message")
-        key = f"said/{label(_dig(message, 'message_id'))}"
-        is_person = _dig(event, "sender", "sender_type") in ("user", None)
-        command = parse_command(_text_of(message)) if is_person else None
+    def _message(self, said: Said) -> None:
+        context, key = self._context, f"said/{said.id}"
+        command = parse_command(said.text) if said.by_person else None
         if command is None or context.inbox.knows(key):
             return
-        user = label(_dig(event, "sender", "sender_id", "open_id"))
-        chat = label(_dig(message, "chat_id"))
         try:
-            answer = self._obey(command, key, user, chat, label(_dig(message, "parent_id")))
+            answer = self._obey(command, key, said.user, said.chat, said.parent)
         except Refusal as refused:
             answer = str(refused)
         if not context.inbox.knows(key):
             context.inbox.done(key)
         if answer:
-            context.reply(key, chat, answer)
+            context.reply(key, said.chat, answer)
 
     def _obey(self, command: Command, key: str, user: str, chat: str, parent: str) -> str:
         words = self._context.words
@@ -191,22 +182,3 @@ def objection(case: Case, request: Request, context: Context) -> str:
 
 def _toast(kind: str, text: str) -> dict[str, Any]:
     return {"toast": {"type": kind, "content": text}}
-
-
-def _dig(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _text_of(message: Any) -> str:
-    """A text or rich-text message's words. For any other kind, something that is no command."""
-    try:
-        content = load_json(str(_dig(message, "content")))
-    except InvalidInput:
-        content = None
-    if isinstance(text := _dig(content, "text"), str):
-        return text
-    lines = _dig(content, "content")
-    rows = [row for row in lines if isinstance(row, list)] if isinstance(lines, list) else []
-    return " ".join(label(_dig(part, "text"), 5000) for row in rows for part in row).strip() or "-"

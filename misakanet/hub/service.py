@@ -70,15 +70,8 @@ class HubService:
         self.hub.node.status()  # A repo that is not there is an error now, not a failing job.
         self._role.step()
         self._follow_role()
-        for name, task, pace in (
-            ("hub-lease", self._role.step, lambda: self._role.pace),
-            ("hub-upkeep", self._upkeep, lambda: _TICK_SECONDS),
-        ):
-            thread = threading.Thread(
-                target=self._repeat, args=(task, pace), name=name, daemon=True
-            )
-            self._threads.append(thread)
-            thread.start()
+        self._keep_lease()
+        self._every("hub-upkeep", self._upkeep, lambda: _TICK_SECONDS)
 
     def stop(self) -> None:
         """Finish the write in hand, record what was sent, and hand the lease back."""
@@ -101,9 +94,7 @@ class HubService:
         try:
             self.hub.node.status()
             if self._win_or_yield():
-                lease = (self._role.step, lambda: self._role.pace)
-                self._threads.append(threading.Thread(target=self._repeat, args=lease, daemon=True))
-                self._threads[0].start()
+                self._keep_lease()
                 self._open()
                 self._worker.submit(self._worker.take_charge).result()
                 self._jobs.plan()
@@ -159,6 +150,14 @@ class HubService:
             "channels": channels,
             "jobs": jobs,
         }
+
+    def _keep_lease(self) -> None:
+        self._every("hub-lease", self._role.step, lambda: self._role.pace)
+
+    def _every(self, name: str, task: Callable[[], None], pace: Callable[[], float]) -> None:
+        thread = threading.Thread(target=self._repeat, args=(task, pace), name=name, daemon=True)
+        self._threads.append(thread)
+        thread.start()
 
     def _repeat(self, task: Callable[[], None], pace: Callable[[], float]) -> None:
         while not self._stopping.wait(pace()):

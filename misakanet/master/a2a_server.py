@@ -30,7 +30,7 @@ from starlette.routing import Route
 
 from misakanet import __version__
 from misakanet.errors import InvalidInput, MisakaError
-from misakanet.master.address import public_url
+from misakanet.hub.web_address import public_url
 from misakanet.master.caller import Caller
 from misakanet.master.failures import Refused
 from misakanet.master.gate import grant_of

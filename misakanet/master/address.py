@@ -5,11 +5,11 @@ import socket
 from urllib.parse import urlsplit
 
 from misakanet.config import Config
+from misakanet.hub.web_address import PAGES, public_url
 from misakanet.master.token_manager import LINK, MASTER, TokenManager
 from misakanet.storage.files import read_json, write_json
 from misakanet.storage.private import OWNER_ONLY, changing, private_file
 
-PAGES = "/ui"
 _FILE = "address.json"
 
 
@@ -17,10 +17,6 @@ def local_url(host: str, port: int) -> str:
     """The address for a client on this machine."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def public_url(config: Config) -> str:
-    return config.text("hub.public_url").rstrip("/")
 
 
 def remember(url: str) -> None:

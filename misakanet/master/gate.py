@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from misakanet.errors import InvalidInput, MisakaError
+from misakanet.hub.web_address import PAGES
 from misakanet.master import address
 from misakanet.master.caller import Caller
 from misakanet.master.failures import Refused, json_failure
@@ -41,7 +42,7 @@ _HEADERS = {
 
 def is_page(path: str) -> bool:
     """Pages have their own sign-in, by cookie. No other route reads that cookie."""
-    return path == address.PAGES or path.startswith(f"{address.PAGES}/")
+    return path == PAGES or path.startswith(f"{PAGES}/")
 
 
 def client_of(request: Request) -> str:

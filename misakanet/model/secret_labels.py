@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from misakanet.model.secret_values import (
+    QUOTE,
     Span,
     is_code,
     is_hash_or_uuid,
@@ -22,16 +23,15 @@ _LABEL = (
     r"|密钥|秘钥|密鑰|令牌|凭证)"
     r"(?:_?[0-9]{1,2}|[_-](?:base|value|data|prod|dev|test|staging|old|new))?(?![a-z0-9_])"
 )
-_QUOTE = r"""\\{0,3}["'`]"""
 _SEPARATOR = (
-    rf"(?P<closing>{_QUOTE})?[\]*)）]{{0,2}}"
+    rf"(?P<closing>{QUOTE})?[\]*)）]{{0,2}}"
     r"(?:[ \t]{0,40}(?P<sign>(?::[ ]?(?:str|string|String)[ ]?)?=(?![=~])>?"
     r"|:=|:-(?=\w)|:(?![:?])|[：＝]|(?:设置?|改)?[是为][:：]?)"
     r"""|(?P<element>>)|(?P<next>"?\n[ ]{1,40}value:)"""
     r"|(?P<loose>[ ]is:?(?=[ ])|[ ]{0,40}\||(?<=[\"']),(?=[ ]?\\?[\"'])"
     r"|(?=[ \t])|(?<=[^\x00-\x7f])))"
     r"(?:\*\*(?=[ `]))?[ \t]{0,40}"
-    rf"(?:(?:[bfr]?(?P<quote>{_QUOTE})|[“‘「]))?"
+    rf"(?:(?:[bfr]?(?P<quote>{QUOTE})|[“‘「]))?"
     r"(?P<scheme>(?i:bearer|basic|token|bot|apikey)[ ]{1,4})?"
 )
 # No value takes in half of an escape or the quote that ends a JSON string.

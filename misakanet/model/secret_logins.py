@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator
 
-from misakanet.model.secret_values import Span, is_password, is_placeholder, is_random, pattern
+from misakanet.model.secret_values import (
+    QUOTE,
+    Span,
+    is_password,
+    is_placeholder,
+    is_random,
+    pattern,
+)
 
-_QUOTE = r"""\\{0,3}["'`]"""
 _URL_PART = r"""[^\s/"'`\\\x80-\U0010ffff]"""
 _URL_USER = rf"(?:(?!:){_URL_PART}){{0,100}}"
-_WORD = rf"""(?:{_QUOTE})?(?![-,:\]}}])([^\s"'`\\\x80-\U0010ffff]+)"""
+_WORD = rf"""(?:{QUOTE})?(?![-,:\]}}])([^\s"'`\\\x80-\U0010ffff]+)"""
 # Text that must occur, the kind, and a pattern whose group is a password.
 _POSITIONS = (
     ("://", "password in a URL", rf"://{_URL_USER}:({_URL_PART}+)@(?=[\w\[$<{{])"),
@@ -15,7 +21,7 @@ _POSITIONS = (
     (
         "curl",
         "password",
-        rf"[ ](?:-u[ ]?|--(?:proxy-)?user[ =])(?:{_QUOTE})?[\w.@-]{{1,80}}:{_WORD}",
+        rf"[ ](?:-u[ ]?|--(?:proxy-)?user[ =])(?:{QUOTE})?[\w.@-]{{1,80}}:{_WORD}",
     ),
     ("mysql", "password", rf"mysql[^\n|;&]{{0,120}}?[ ]-p(?![0-9]+:){_WORD}"),
     ("sshpass", "password", rf"sshpass[ ]{{1,4}}-p[ ]{{0,4}}{_WORD}"),

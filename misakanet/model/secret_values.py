@@ -7,6 +7,8 @@ from typing import NamedTuple
 # Compiled on first use: most commands import this module and never scan anything.
 pattern = cache(re.compile)
 
+QUOTE = r"""\\{0,3}["'`]"""
+"""A quotation mark, which nested JSON strings may have escaped."""
 _STAND_IN = (
     r"x{6}|X{6}|0{12}"
     r"|(?i:example|redacted|placeholder|change[-_]?(?:me|this)|replace[-_]?(?:me|with|this))"

@@ -10,6 +10,11 @@ MAX_SKILLS = 5000
 """In one manifest or report."""
 
 
+def split_skill_ids(text: str) -> list[str]:
+    """Ids as people list them, between Latin or Chinese commas."""
+    return text.replace("，", ",").replace("、", ",").split(",")
+
+
 def skill_revision(name: str, description: str, body: str) -> str:
     return digest("skill", fold_case(name), normalise(description), normalise(body))
 

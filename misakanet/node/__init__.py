@@ -1,7 +1,7 @@
 """Node: the Python API. The CLI, MCP, HTTP and Feishu are thin faces over it."""
 
 from misakanet.node.authoring import Authoring
-from misakanet.node.graph import Graph
+from misakanet.node.graph_editing import GraphEditing
 from misakanet.node.inbox import Inbox
 from misakanet.node.judging import Judging
 from misakanet.node.reading import Reading
@@ -25,7 +25,7 @@ __all__ = [
 ]
 
 
-class Node(Authoring, Judging, Skills, Inbox, Graph, Reports, Stats, Upkeep, Reading):
+class Node(Authoring, Judging, Skills, Inbox, GraphEditing, Reports, Stats, Upkeep, Reading):
     """One agent's handle on a knowledge repo. Safe to share among threads and processes.
 
     Expected failures raise MisakaError. A write that is saved but not delivered does not raise:

@@ -115,6 +115,8 @@ class Authoring(Workspace):
 
         With `expected_rev`, it is refused if the lesson has changed since it was read.
         """
+        from misakanet.node.retiring import follow_status
+
         body = None if body is None else checked_body(body)
         fields = checked_fields(title, domain, tags, status, applies)
         with self._change(push) as change:
@@ -131,8 +133,10 @@ class Authoring(Workspace):
                 header.pop("edited_by", None)
                 header |= {"edited_by": self.name} if self.name != lesson.source else {}
             if outcome == "edited":
-                lesson = change.put(
-                    lesson.path, header | {"updated": format_time(self.clock())}, body
+                old, now = lesson, self.clock()
+                new = change.put(lesson.path, header | {"updated": format_time(now)}, body)
+                lesson = self._read(
+                    lambda catalog: follow_status(change, catalog, old, new, self.name, now)
                 )
             change.vouched, change.message = [lesson.path], f"Edit: {lesson.title}"
         return self._saved(change, lesson, outcome)

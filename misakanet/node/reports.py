@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from misakanet.errors import InvalidInput
 from misakanet.model.events import RESULTS
-from misakanet.model.skill import ID_CHARS, MAX_SKILLS
+from misakanet.model.skill import ID_CHARS, MAX_SKILLS, split_skill_ids
 from misakanet.model.text import one_line
 from misakanet.node.reading import tag_list
 from misakanet.node.results import Delivery
@@ -125,9 +125,7 @@ def _skill_id(name: str) -> str:
 
 
 def _skill_ids(names: Iterable[str] | str) -> list[str]:
-    listed = (
-        names.replace("，", ",").replace("、", ",").split(",") if isinstance(names, str) else names
-    )
+    listed = split_skill_ids(names) if isinstance(names, str) else names
     ids = [_skill_id(name) for name in listed if str(name).strip()]
     if len(ids) > MAX_SKILLS:
         raise InvalidInput(f"A report names at most {MAX_SKILLS:,} skills. Split it.")

@@ -13,6 +13,7 @@ from misakanet.model.links import Link
 from misakanet.model.skill import ID_CHARS
 from misakanet.model.standing import Standing, authors, own_standing
 from misakanet.orchestrator.directory import Directory
+from misakanet.orchestrator.graph_edits import GraphEdits
 from misakanet.orchestrator.link_targets import LinkTargets
 from misakanet.orchestrator.skill_weights import (
     Usage,
@@ -142,8 +143,9 @@ class _Builder:
                     self._connect(self.ids[path], other, _LINK_EDGES[link.reason], link.reason)
 
     def finish(self, history: Sequence[Event], usage: Mapping[str, Usage]) -> GraphData:
-        kept = self._merges(history)
-        edges = self._linked(history, kept)
+        edits = GraphEdits(self.nodes, self.directory, self.ids)
+        kept = edits.merges(history)
+        edges = edits.links(history, kept)
         merged: dict[str, list[str]] = defaultdict(list)
         for node in sorted(kept):
             merged[kept[node]].append(node)
@@ -161,56 +163,12 @@ class _Builder:
                 edges.setdefault((source, target, edge.type), Edge(source, target, *edge[2:]))
         return GraphData(dict(sorted(self.nodes.items())), sorted(edges.values()))
 
-    def _merges(self, history: Sequence[Event]) -> dict[str, str]:
-        """Maps each node that is merged away to the one kept. A later opposite merge is void."""
-        into: dict[str, str] = {}
-
-        def end(node: str) -> str:
-            while node in into:
-                node = into[node]
-            return node
-
-        for event in history:
-            source, target = self._ends(event) if event.type == "merge" else (None, None)
-            alike = source and target and self.nodes[source]["type"] == self.nodes[target]["type"]
-            if source and event.data.get("undo"):
-                into.pop(source, None)
-            elif source and target and alike and end(source) != end(target):
-                into[end(source)] = end(target)
-        return {node: end(node) for node in into}
-
-    def _linked(
-        self, history: Sequence[Event], kept: Mapping[str, str]
-    ) -> dict[tuple[str, str, str], Edge]:
-        """The edges that `link` events made and did not undo."""
-        edges = {}
-        for event in history:
-            source, target = self._ends(event) if event.type == "link" else (None, None)
-            if source and target and kept.get(source, source) != kept.get(target, target):
-                key = (kept.get(source, source), kept.get(target, target), event["edge"])
-                detected = event["edge"] == "similar" and not event.data.get("manual")
-                edges[key] = Edge(*key, "similarity" if detected else "manual")
-                if event.data.get("undo"):
-                    del edges[key]
-        return edges
-
     def _add_users_of(self, skill: str, used: Usage) -> None:
         by_node: dict[str, list[Event]] = defaultdict(list)
         for event in used.feedback:
             by_node[agent_id(label(event.node))].append(event)
         for agent, reports in by_node.items():
             self.edges.append(Edge(agent, skill, "related", "feedback", mean_score(reports)))
-
-    def _ends(self, event: Event) -> tuple[str | None, str | None]:
-        return self._end(event, "source"), self._end(event, "target")
-
-    def _end(self, event: Event, end: str) -> str | None:
-        """An event gives a lesson's rev with its id, which finds it after a move or a merge."""
-        name, rev = event[end], event.text(f"{end}_rev")
-        if not rev and name in self.nodes:
-            return str(name)
-        lesson = self.directory.find(name, rev)
-        return self.ids.get(lesson.path) if lesson else None
 
     def _skill(self, name: str) -> str | None:
         return name if name in self.nodes and self.nodes[name]["type"] == "skill" else None

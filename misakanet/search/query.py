@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from misakanet.model import limits
 from misakanet.search import excerpt
 from misakanet.search.analyzer import forms, humps, is_unspaced, pairs, stem, stems, terms, words
 from misakanet.search.common_words import empty_words, generic_words
@@ -12,7 +13,6 @@ from misakanet.search.segment import segment
 from misakanet.search.vocabulary import Vocabulary
 
 _MOST_CONCEPTS = 80
-_TITLE_CHARS = 300
 
 # What another spelling is worth, beside the word as typed.
 _TRANSLATION = 0.9
@@ -86,7 +86,7 @@ def parse(text: str, vocabulary: Vocabulary, glossary: Glossary) -> Query:
         word.term: _concept(word, shared.get(word.term, {}), vocabulary, glossary, is_log)
         for word in kept
     }
-    as_title = " ".join(["", *terms(text), " "]) if len(text) <= _TITLE_CHARS else "\n"
+    as_title = " ".join(["", *terms(text), " "]) if len(text) <= limits.TITLE_CHARS else "\n"
     return Query(concepts, lines, is_log, as_title)
 
 

@@ -10,6 +10,7 @@ from misakanet.model import limits
 from misakanet.model.events import RESULTS
 from misakanet.model.lesson import label, split_tags
 from misakanet.model.redact import redact
+from misakanet.model.skill import ID_CHARS, MAX_SKILLS, split_skill_ids
 from misakanet.model.structured import json_prefix
 from misakanet.model.text import one_line, printable, unix_lines
 from misakanet.sync.issues import Issue
@@ -150,8 +151,8 @@ def _from_fields(fields: dict[str, Any], author: str) -> Report:
         skills, removed = (_names(fields.get(key), key) for key in ("skills", "removed"))
         return Inventory(node, skills, removed, id=report_id)
     skill, scenario = fields.get("skill"), fields.get("scenario") or ""
-    if not isinstance(skill, str) or not 0 < len(one_line(skill)) <= limits.TITLE_CHARS:
-        raise InvalidInput(f"`skill` must name a skill, in at most {limits.TITLE_CHARS} characters")
+    if not isinstance(skill, str) or not 0 < len(one_line(skill)) <= ID_CHARS:
+        raise InvalidInput(f"`skill` must name a skill, in at most {ID_CHARS} characters")
     if (result := label(fields.get("result")).lower()) not in RESULTS:
         raise InvalidInput("`result` must be success, partial or failure")
     if not isinstance(scenario, str) or len(scenario) > limits.NOTE_CHARS:
@@ -170,9 +171,9 @@ def _from_fields(fields: dict[str, Any], author: str) -> Report:
 
 
 def _names(value: Any, key: str) -> tuple[str, ...]:
-    items = re.split("[,，、]", value) if isinstance(value, str) else value or ()
-    if isinstance(items, list | tuple):
+    items = split_skill_ids(value) if isinstance(value, str) else value or ()
+    if isinstance(items, list | tuple) and len(items) <= MAX_SKILLS:
         names = [x.get("id", x.get("name")) if isinstance(x, dict) else x for x in items]
-        if all(isinstance(name, str) and len(name) <= limits.TITLE_CHARS for name in names):
+        if all(isinstance(name, str) and len(name) <= ID_CHARS for name in names):
             return tuple(dict.fromkeys(filter(None, (one_line(str(name)) for name in names))))
-    raise InvalidInput(f"`{key}` must be a list of skill ids")
+    raise InvalidInput(f"`{key}` must be a list of skill ids, at most {MAX_SKILLS:,}")

@@ -194,6 +194,8 @@ def test_add_shows_similar_lessons_and_each_way_to_answer_them_works(swarm, node
     assert all(hit["disputed"] for hit in call("search", query=ERROR)["results"])
     assert call("inbox", acknowledge=True)["items"][0]["kind"] == "disputed"
     assert call("inbox")["unread"] == 0
+    assert case in call("edit", id=old, superseded_by=added["id"], fails=True)
+    node.resolve(case, "both")
     call("edit", id=old, superseded_by=added["id"])
     assert [hit["id"] for hit in call("search", query=ERROR)["results"]] == [added["id"]]
     assert f"Read {added['id']} instead" in call("show", id=old)["note"]

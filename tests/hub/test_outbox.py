@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 
 from misakanet.config import Config
@@ -98,13 +96,7 @@ def test_feed_ids_rise_across_a_restart_and_old_entries_drop_out(tmp_path, monke
 
     assert again.since(0) == [*before[1:], last]
     assert again.since(before[-1].id) == [last]
-    assert again.since(10**30) == again.wait(last.id, 0.01) == []
-
-
-def test_a_waiting_reader_gets_the_next_entry(tmp_path):
-    entries = Feed(Store(tmp_path / "hub.db"))
-    threading.Timer(0.05, entries.append, ["sync", {}]).start()
-    assert [entry.type for entry in entries.wait(0, 60)] == ["sync"]
+    assert again.since(10**30) == again.since(last.id) == []
 
 
 def test_a_damaged_store_is_set_aside(tmp_path):

@@ -4,6 +4,8 @@ import pytest
 import yaml
 
 from misakanet.errors import InvalidInput
+from misakanet.hub.reports import record_report
+from misakanet.model.skill import ID_CHARS
 from misakanet.sync.issues import Issue
 from misakanet.sync.issues_form import FORM
 from misakanet.sync.issues_report import Feedback, Inventory, is_report, issue_for, read_report
@@ -91,3 +93,16 @@ def test_a_malformed_report_says_what_is_wrong(body, says):
 def test_only_a_label_or_a_title_marks_an_issue_for_the_hub():
     assert is_report(issue("", "Feedback: x")) and is_report(issue("", "x", ("feedback",)))
     assert not is_report(issue("{}", "Feedback page is slow", ("bug",)))
+
+
+@pytest.mark.parametrize("field", ["skill", "related"])
+def test_no_issue_is_filed_for_a_skill_id_that_the_hub_would_refuse(node, field):
+    def report(length):
+        name = "x" * length
+        skill, related = (name, ()) if field == "skill" else ("deploy", (name,))
+        return Feedback("a", skill, "success", "Fine.", related=related)
+
+    issue_for(report(ID_CHARS))
+    assert record_report(node, report(ID_CHARS), push=False).recorded
+    with pytest.raises(InvalidInput, match="Nothing was sent"):
+        issue_for(report(ID_CHARS + 1))

@@ -221,3 +221,16 @@ def test_an_update_from_a_file_does_not_inherit_that_files_past(node):
     saved = node.add("Proxy", "Then check its log.", header=header)
     assert saved.outcome == "appended" and saved.lesson.header["team"] == "core"
     assert (saved.lesson.author, saved.lesson.aliases) == (node.name, ())
+
+
+def test_editing_the_status_retires_and_restores_as_the_commands_do(node):
+    lesson = node.add("Proxy", "Restart it.").lesson
+    (node.root / "lessons/copy.md").write_text('---\n{"title": "Proxy"}\n---\nRestart it.\n')
+    node.sync()
+    assert node.edit(lesson.id, status="archived").lesson.status == "archived"
+    assert node.lessons() == [] and node.inbox() == []
+
+    node.retire(lesson.id, "Outdated.", by=node.add("Gateway", "Reload it.").lesson.id)
+    restored = node.edit(lesson.id, status="draft").lesson
+    assert restored.status == "draft"
+    assert not restored.header.keys() & {"retired_by", "retired_reason", "superseded_by"}

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.staticfiles import StaticFiles
 
-from misakanet.master.address import PAGES
+from misakanet.hub.web_address import PAGES
 from misakanet.master.web import pages, session
 from misakanet.master.web.rendering import FOLDER, url
 

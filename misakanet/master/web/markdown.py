@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from misakanet.master.address import PAGES
+from misakanet.hub.web_address import PAGES
 from misakanet.model.text import printable
 
 # Crafted Markdown can be slow to parse, so longer text is shown as it was typed.

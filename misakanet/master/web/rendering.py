@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from misakanet.errors import MisakaError
-from misakanet.master.address import PAGES
+from misakanet.hub.web_address import PAGES
 from misakanet.master.failures import headers_of, status_of
 from misakanet.master.token_manager import Unauthorized
 from misakanet.master.web.markdown import render_markdown

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Form, Request
 from starlette.responses import RedirectResponse, Response
 
 from misakanet.errors import Forbidden
-from misakanet.master.address import PAGES, public_url
+from misakanet.hub.web_address import PAGES, public_url
 from misakanet.master.caller import Caller
 from misakanet.master.gate import client_of
 from misakanet.master.routes.common import TheSite
