@@ -5,6 +5,9 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+import anyio
+
+from misakanet.agents.mcp_drain import serve_until_answered
 from misakanet.agents.mcp_server import build_server
 from misakanet.errors import MisakaError
 
@@ -65,7 +68,7 @@ def serve_stdio(open_node: Callable[[], "Node"], interval: float) -> None:
     thread = threading.Thread(target=keeper.keep, name="misaka-keeper", daemon=True)
     thread.start()
     try:
-        server.run()
+        anyio.run(serve_until_answered, server)
     finally:
         keeper.close()
         thread.join(_EXIT_SECONDS)
