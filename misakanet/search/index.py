@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import tantivy
@@ -11,7 +12,7 @@ import tantivy
 from misakanet.errors import MisakaError
 from misakanet.model.lesson import Lesson
 from misakanet.model.text import encodable, fold_case
-from misakanet.search.analyzer import dictionary_words
+from misakanet.search.analyzer import analyze, dictionary_words, index_terms
 from misakanet.search.common_words import empty_words
 from misakanet.search.document import Document, document_of
 from misakanet.search.engine import Filters, Match
@@ -124,7 +125,13 @@ class TextIndex:
                 {key: weights[key] for key in best}, vocabulary, _SIMILAR_POSTINGS
             )
             found = _top(vocabulary, wanted, limit + 1)
-        return [Match(path, score) for score, path, _ in found if path != lesson.path][:limit]
+        # A domain helps to order the neighbours, but alone it makes none.
+        telling = {term for _, term in best} - _zone_terms(lesson.domain)
+        return [
+            Match(path, score)
+            for score, path, entry in found
+            if path != lesson.path and _holds_any(entry, telling)
+        ][:limit]
 
     def _any_of(self, weights: Weights, vocabulary: Vocabulary, postings: int) -> tantivy.Query:
         """Lessons with any of the weightiest terms. Time goes with the postings that are read."""
@@ -208,6 +215,15 @@ def _entry(lesson: Lesson) -> tantivy.Document:
     for facet in [f"kind:{lesson.kind}", *_facets(lesson.domain, lesson.tags, lesson.scope)]:
         entry.add_text(FACETS, facet)
     return entry
+
+
+def _zone_terms(text: str) -> set[str]:
+    return set(index_terms(" ".join(chain(*analyze(text)))))
+
+
+def _holds_any(entry: tantivy.Document, wanted: set[str]) -> bool:
+    zones = Document.from_bytes(entry["zones"][0])
+    return not all(wanted.isdisjoint(index_terms(zone)) for zone in zones)
 
 
 def _search_weights(query: Query, vocabulary: Vocabulary) -> Weights:

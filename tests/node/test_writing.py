@@ -234,3 +234,12 @@ def test_editing_the_status_retires_and_restores_as_the_commands_do(node):
     restored = node.edit(lesson.id, status="draft").lesson
     assert restored.status == "draft"
     assert not restored.header.keys() & {"retired_by", "retired_reason", "superseded_by"}
+
+
+@pytest.mark.parametrize("domain", [None, "build-tools", "运维"])
+def test_a_shared_domain_alone_makes_no_lesson_similar(node, domain):
+    node.add("Clock", "容器时钟漂移", domain=domain)
+    spool = node.add("Spool", "worker cannot open spool", domain=domain)
+    assert spool.similar == ()
+    again = node.add("Printer", "Its spool is full.", domain=domain)
+    assert [each.id for each in again.similar] == [spool.lesson.id]
