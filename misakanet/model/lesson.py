@@ -58,6 +58,8 @@ class LessonInfo:
     scope: str = ""
     restricted: bool = False
     """Whether its header says where it applies."""
+    seq: int = 0
+    """For a skill, its event's place in the logical order."""
 
     @property
     def slug(self) -> str:

@@ -33,6 +33,7 @@ def skill_lesson(event: Event, path: str) -> Lesson:
         created=label(event["at"]),
         updated=label(event["at"]),
         kind="skill",
+        seq=event["seq"],
         body=body if description in body else f"{description}\n\n{body}".strip(),
         header={"description": description, "sources": event["sources"], "triggers": skill_id},
     )

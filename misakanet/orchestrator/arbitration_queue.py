@@ -25,7 +25,10 @@ class ArbitrationQueue:
             and any(each.lower().startswith(wanted) for each in (case.id, *case.aliases))
         ]
         if not found:
-            raise NotFound(f"No case is called {one_line(name, 60)!r}. See `misaka cases --all`.")
+            raise NotFound(
+                f"No case is called {one_line(name, 60)!r}. See `misaka cases --all`; "
+                "if another node has just opened it, run `misaka sync`."
+            )
         if len(found) > 1:
             raise Ambiguous(
                 f"{name!r} fits several cases. Use one of: {', '.join(c.id for c in found[:10])}"

@@ -34,7 +34,7 @@ class Directory:
         return {lesson.path for lesson in self._by_rev.get(rev, ())}
 
 
-def seniority(lesson: LessonInfo) -> tuple[bool, bool, bool, str, str]:
+def seniority(lesson: LessonInfo) -> tuple[bool, bool, bool, int, str, str]:
     """Orders equals the same way on every node: originals first."""
-    is_draft = lesson.status == "draft"
-    return lesson.retired, bool(lesson.alternative_of), is_draft, lesson.created, lesson.path
+    is_sibling, is_draft = bool(lesson.alternative_of), lesson.status == "draft"
+    return lesson.retired, is_sibling, is_draft, lesson.seq, lesson.created, lesson.path

@@ -1,4 +1,5 @@
 import asyncio
+from datetime import UTC, datetime
 
 import pytest
 
@@ -24,6 +25,13 @@ def test_equal_content_merges_and_a_repeat_writes_nothing(node):
     assert submit(node, "b", "Ship it.") == submit(node, "c", "Ship it.", "other/id") == (0, 1, 0)
     assert texts(node) == ["Ship it."] and node.skill("ops/deploy").trust.cross == 1.0
     assert node.skill("other/id").lesson.body == "Ship it."
+
+
+def test_the_first_id_of_equal_skills_stands_for_them_whatever_the_clocks_say(node):
+    submit(node, "a", "Ship it.")
+    node.clock = lambda: datetime(2001, 1, 1, tzinfo=UTC)
+    submit(node, "b", "Ship it.", "other/id")
+    assert [each.id for each in node.skills()] == ["ops/deploy"]
 
 
 def test_upgrades_stragglers_and_going_back_are_no_conflict(node):
