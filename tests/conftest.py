@@ -3,8 +3,13 @@
 import os
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from tests.support import Swarm
+
+# Hypothesis also draws constants from whichever of our modules are loaded. One seed would then
+# give other examples, depending on the tests that ran before.
+providers._get_local_constants = providers.Constants
 
 
 @pytest.fixture(autouse=True)

@@ -16,6 +16,7 @@ from misakanet.storage.gate import Held
 from misakanet.storage.leftovers import run_locking
 from misakanet.storage.listing import with_index
 from misakanet.storage.locks import clone_lock
+from misakanet.storage.moves import require_no_hand_move
 from misakanet.storage.objects import Change, read_file_at
 from misakanet.storage.pending import finish_saving
 from misakanet.storage.repo import Blocked, Repo
@@ -250,6 +251,7 @@ class Replicator:
                 branch = movable_branch(self.repo)
                 if branch.tip != head:  # A lesson was saved while we talked to the remote.
                     target = merge(self.repo, target, branch.tip, self.node)
+                require_no_hand_move(self.repo, branch.tip, target)
                 self.result.changes += advance(self.repo, branch, target)
         except (MisakaError, OSError) as fault:
             self.result.blocked_by_edits = isinstance(fault, LocalChanges)

@@ -1,0 +1,73 @@
+"""What must hold after the last syncs."""
+
+from collections import Counter
+
+from misakanet.model.lesson import path_id
+from tests.simulation.operations import PLACES, TITLES, WORDS
+from tests.simulation.world import START, files
+from tests.support import git
+
+_UNFINISHED = ("*.lock", "refs/**/*.lock", "MERGE_HEAD", "rebase-*", "misaka/checkout.json")
+
+
+def settle_and_check(world):
+    world.offline.clear()
+    for node in (*world.nodes, *world.nodes[:-1]):
+        with world.turn(node):
+            report = node.sync()
+        assert (report.problem, report.delivery.state, report.held) == ("", "shared", ())
+    refs = git(world.swarm.remote, "for-each-ref", "--format=%(objectname) %(refname)").split()
+    assert refs[1:] == ["refs/heads/main"], f"inboxes were left: {refs}"
+
+    newcomer = world.join()
+    expected = _view(newcomer)
+    for node in (newcomer, *world.nodes):
+        assert git(node.root, "rev-parse", "HEAD") == refs[0]
+        assert git(node.root, "status", "--porcelain") == ""
+        assert not [file for each in _UNFINISHED for file in (node.root / ".git").glob(each)]
+        view = _view(node)
+        # Every line of a body is accounted for, so this also rules out conflict markers.
+        world.ledger.check([each["body"] for each in view["lessons"] if each["kind"] != "skill"])
+        assert world.events == set(files(node, "events/**/*.json")), "events were lost"
+        assert node.file_warnings() == []
+        for part, value in view.items():
+            assert value == expected[part], f"{node.name} and a newcomer disagree on {part}"
+    _check_sense(newcomer)
+    _count_merges(world, newcomer)
+
+
+def _view(node):
+    """All that a user can see, at one agreed time."""
+    node.clock = lambda: START
+    everything = node.lessons(include_all=True, kinds=())
+    graph = node.graph().to_json()
+    return {
+        "lessons": [node.show(each.path).to_json() for each in everything],
+        "cases": [case.to_json() for case in node.cases(include_resolved=True)],
+        "graph": (graph["nodes"], graph["edges"]),
+        "ranking": [node.search(query, top=100).to_json() for query in (*TITLES, *WORDS)],
+    }
+
+
+def _check_sense(node):
+    """Nodes could also agree on nonsense."""
+    lessons = node.lessons(include_all=True)
+    index = (node.root / "lessons/index.md").read_text("utf-8") if lessons else ""
+    assert index.count("\n- [") >= len(node.lessons())
+    # Files written at one path at different times share the id that the path implies.
+    implied = {path_id(f"lessons/{place}.md") for place in PLACES}
+    ids = Counter(each.id for each in lessons if each.id not in implied)
+    assert max(ids.values(), default=1) == 1, f"an id is repeated: {ids.most_common(1)}"
+    cases = [{each.path for each in case.versions} for case in node.cases()]
+    assert all(len(paths) > 1 for paths in cases)
+    for lesson in node.lessons():
+        found = [hit.lesson.path for hit in node.search(lesson.title, top=100).hits]
+        assert lesson.path in found, f"search does not find {lesson.path}"
+
+
+def _count_merges(world, node):
+    merges = git(node.root, "log", "--merges", "--format=%P").splitlines()
+    world.counts["merge commits"] += len(merges)
+    world.counts["siblings at the end"] += sum(
+        bool(each.alternative_of) for each in node.lessons(include_all=True)
+    )

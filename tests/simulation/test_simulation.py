@@ -1,0 +1,69 @@
+"""A short run of the swarm simulation, and proof that it notices broken rules."""
+
+import pytest
+from click.testing import CliRunner
+
+from misakanet.sync import lesson_merge, library_merge
+from misakanet.sync.remote import Remote
+from tests.simulation.machine import play, simulate
+from tests.soak import soak
+
+# Two nodes hold one lesson. The last number of a step seeds its choices.
+START = [("add", 0, "clear", 0), ("pull", 1, "clear", 0)]
+EDITS_TO_DIFFERENT_LINES = [*START, ("edit", 0, "clear", 1), ("edit", 1, "hold", 12)]
+EDIT_AND_DELETION = [*START, ("hand_delete", 0, "hold", 0), ("edit", 1, "hold", 12)]
+LOST_RACES = [("add", 0, "inbox", 0)]
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_short_soak_keeps_every_guarantee(seed):
+    run = CliRunner().invoke(
+        soak, f"--operations 40 --seed {seed}00 --steps 60", catch_exceptions=False
+    )
+    counts = {name: int(n) for n, name in (row.split(None, 1) for row in run.stdout.splitlines())}
+    assert counts["operations in all, and every guarantee held"] >= 40
+    assert counts["merge commits"] and counts["claims of shared checked"]
+
+
+def test_random_steps_catch_a_merge_that_lets_the_remote_win(monkeypatch):
+    monkeypatch.setattr(lesson_merge, "_merge_bodies", lambda base, ours, theirs: theirs)
+    with pytest.raises(AssertionError, match=r"lost: |not on the remote") as caught:
+        for seed in range(1, 20):
+            simulate(seed, steps=30)
+    assert any("To repeat: play(" in note for note in caught.value.__notes__)
+
+
+def merge_by_line(monkeypatch):
+    def merged(*bodies):
+        lines = zip(*(body.split("\n") for body in bodies), strict=True)
+        return "\n".join(our if their == old else their for old, our, their in lines)
+
+    monkeypatch.setattr(lesson_merge, "_merge_bodies", merged)
+
+
+def let_deletions_win(monkeypatch):
+    real = library_merge._merged
+
+    def merged(strand):
+        return ("", None, None) if strand.base and None in strand else real(strand)
+
+    monkeypatch.setattr(library_merge, "_merged", merged)
+
+
+def only_pretend_to_push(monkeypatch):
+    monkeypatch.setattr(Remote, "push_inbox", lambda *args: True)
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "steps", "complaint"),
+    [
+        (merge_by_line, EDITS_TO_DIFFERENT_LINES, "nobody wrote"),
+        (let_deletions_win, EDIT_AND_DELETION, "lost: "),
+        (only_pretend_to_push, LOST_RACES, "not on the remote"),
+    ],
+)
+def test_steps_that_pass_fail_once_a_rule_is_broken(monkeypatch, sabotage, steps, complaint):
+    play(2, 1, steps)
+    sabotage(monkeypatch)
+    with pytest.raises(AssertionError, match=complaint):
+        play(2, 1, steps)
