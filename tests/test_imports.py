@@ -10,17 +10,8 @@ from pathlib import Path
 
 HEAVY = {"git", "networkx", "numpy", "pydantic", "rich", "rjieba", "jieba", "httpx", "mcp", "torch"}
 HEAVY |= {"yaml", "filelock", "watchdog", "keyring", "socket", "ssl", "asyncio"}
-EXTRAS = {
-    "fastapi",
-    "uvicorn",
-    "jinja2",
-    "a2a",
-    "lark_oapi",
-    "jieba",
-    "rank_bm25",
-    "numpy",
-    "google",
-}
+EXTRAS = {"fastapi", "uvicorn", "jinja2", "markupsafe", "a2a", "google", "lark_oapi"}
+EXTRAS |= {"jieba", "rank_bm25", "numpy"}
 SEARCH = """
 import sys
 from misakanet.cli.main import main

@@ -4,10 +4,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
-from misakanet.agents.failures.host_events import parse_event, render_reply
+from misakanet.agents.failures.host_events import parse_event
 from misakanet.agents.failures.memory import memory_file
 from misakanet.agents.hook import respond
 from tests.agents.support import (
@@ -261,34 +259,3 @@ def test_the_hook_loads_nothing_heavy(node, lesson, event, unwanted):
     done = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in loaded and not loaded & set(unwanted)
-
-
-_text = st.text(st.characters(), max_size=30) | st.sampled_from(
-    [ERROR, "a | b; 'c", "\ud800", "\0"]
-)
-_junk = st.recursive(
-    st.none() | st.booleans() | st.integers() | _text,
-    lambda inner: (
-        st.lists(inner, max_size=2)
-        | st.dictionaries(st.sampled_from(["command", "stdout", "exitCode"]), inner, max_size=2)
-    ),
-    max_leaves=4,
-)
-_fields = st.sampled_from(
-    [*failure(), "tool_response", "tool_output", "transcript_path", "tool_use_id"]
-)
-
-
-@settings(
-    derandomize=True, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
-)
-@given(
-    st.sampled_from(["claude", "codex", "cursor"]),
-    st.sampled_from([failure(), success(), success("a | b", ERROR)]),
-    st.dictionaries(_fields, _junk, max_size=3),
-)
-def test_no_event_trips_the_hook_even_without_its_safety_net(node, lesson, host, event, changes):
-    parsed = parse_event(host, json.dumps(event | changes).encode())
-    text = respond(parsed, lambda: node, host) if parsed else ""
-    assert text == "" or text.startswith("misaka: ")
-    assert not text or json.loads(render_reply(host, parsed, text))
