@@ -1,6 +1,8 @@
 """One line of a lesson that shows its fix."""
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from misakanet.model.lesson import Lesson
 from misakanet.model.text import fold_case, one_line
@@ -17,17 +19,14 @@ def snippet(lesson: Lesson, query: str) -> str:
     """The start of the fix. Without a fix section, the text from where it best fits the query."""
     if lesson.kind == "skill" and (description := header_text(lesson, "description").strip()):
         return one_line(description[:2000], WIDTH)
+    fix_lines = (line for role, line in lines_by_role(lesson) if role == FIX)
+    if fix := _joined(_readable(fix_lines, lesson.title)):
+        return fix
     by_role: dict[str, list[str]] = {}
-    title = fold_case(lesson.title)
     for role, line in lines_by_role(lesson):
-        lines = by_role.setdefault(role, [])
-        if len(lines) < _LINES_READ and not line.startswith((*FENCES, "#!", "---{")):
-            text = one_line(_MARKUP.sub("", line[:2000]))
-            is_title = line[0:1] == "#" and fold_case(text) == title
-            if any(map(str.isalnum, text)) and not is_title:
-                lines.append(text)
-    if by_role.get(FIX):
-        return _joined(by_role[FIX])
+        by_role.setdefault(role, []).append(line)
+    for role, group in by_role.items():
+        by_role[role] = list(islice(_readable(group, lesson.title), _LINES_READ))
     lines = [line for group in by_role.values() for line in group]
     if sum(map(len, lines)) <= WIDTH:
         return _joined(lines)
@@ -37,6 +36,16 @@ def snippet(lesson: Lesson, query: str) -> str:
         return _joined(by_role.get(CAUSE) or lines)
     start = fits.index(max(fits))
     return _joined([_from_match(lines[start], wanted), *lines[start + 1 :]])
+
+
+def _readable(lines: Iterable[str], title: str) -> Iterator[str]:
+    """The lines that say something, without their markup."""
+    for line in lines:
+        if line and not line.startswith((*FENCES, "#!", "---{")):
+            text = one_line(_MARKUP.sub("", line[:2000]))
+            is_title = line[0] == "#" and fold_case(text) == fold_case(title)
+            if any(map(str.isalnum, text)) and not is_title:
+                yield text
 
 
 def _terms_of(text: str) -> set[str]:
@@ -52,7 +61,7 @@ def _from_match(line: str, wanted: set[str]) -> str:
     return "".join(sentences[fits.index(max(fits)) :])
 
 
-def _joined(lines: list[str]) -> str:
+def _joined(lines: Iterable[str]) -> str:
     text = ""
     for line in lines:
         if len(text) > WIDTH:
