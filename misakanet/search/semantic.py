@@ -21,7 +21,7 @@ _MEANING_IN_LOGS = 1.0
 # A text score below this is a chance match, even when it is the best.
 _FAIR_TEXT_SCORE = 5.0
 _RELATED = 0.35
-_SURE = 0.65
+_SURE = 0.55
 
 
 class _Table(NamedTuple):
@@ -114,6 +114,7 @@ class SemanticEngine:
             text = by_text.get(path, Match(path, 0.0))
             cosine = max(0.0, float(cosines[table.row_of[path]])) if path in table.row_of else 0.0
             score = text.score / best_text + cosine * (_MEANING_IN_LOGS if from_log else _MEANING)
-            # Any two logs are near in meaning, so only words can vouch for one.
-            matches.append(Match(path, score, text.strong or (cosine > _SURE and not from_log)))
+            # Any two logs are near in meaning, and so are two faults of one kind: words must agree.
+            vouched = cosine > _SURE and text.score >= _FAIR_TEXT_SCORE and not from_log
+            matches.append(Match(path, score, text.strong or vouched))
         return sorted(matches, key=lambda match: (-match.score, match.path))[: max(limit, 0)]

@@ -64,6 +64,15 @@ def test_it_finds_a_lesson_that_shares_no_word_with_the_query(model, tmp_path, c
     assert capfd.readouterr().out == ""
 
 
+def test_meaning_makes_a_match_strong_only_where_some_words_agree(model, tmp_path):
+    store = Store(model, tmp_path, [*DOZEN, PET])
+    store.engine.refresh()
+    partly_its_words = "a drowsy kitten keeps dozing upon my laptop"
+    assert not strong(store.text, partly_its_words)
+    assert strong(store.engine, partly_its_words)
+    assert not strong(store.engine, "Katze schläft auf dem Rechner")
+
+
 def test_only_new_revs_are_embedded_and_removed_lessons_go(model, tmp_path):
     Store(model, tmp_path, DOZEN).engine.refresh()
     store = Store(model, tmp_path, [*DOZEN, PET])
