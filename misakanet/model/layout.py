@@ -10,6 +10,11 @@ EVENTS = "events"
 INDEX = "lessons/index.md"
 DOMAIN_INDEXES = "lessons/_index"
 
+PRIVATE = "misaka"
+"""The folder inside git's own that holds a clone's locks and notes."""
+PENDING = "pending.json"
+"""The note there that lists the files saved but not yet committed."""
+
 LIBRARY = (LESSONS, REFERENCE)
 FOLDERS = (*LIBRARY, EVENTS)
 FILES = (SWARM_FILE, GLOSSARY_FILE, ISSUE_FORM)

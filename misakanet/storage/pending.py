@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from misakanet.errors import MisakaError
+from misakanet.model import layout
 from misakanet.model.text import one_line
 from misakanet.storage.files import (
     is_confined,
@@ -17,7 +18,6 @@ from misakanet.storage.files import (
 from misakanet.storage.repo import Repo
 
 _FSYNC_UP_TO = 50
-_NOTE = "pending.json"
 _STAGE = "saving"
 _PLAN = "plan.json"
 
@@ -38,7 +38,7 @@ def save(repo: Repo, files: Mapping[str, str], also: Iterable[str] = ()) -> None
     try:
         for number, text in enumerate(files.values()):
             write_atomic(stage / str(number), text, durable=len(files) <= _FSYNC_UP_TO)
-        write_json(repo.private / _NOTE, sorted({*waiting(repo), *files, *also}))
+        write_json(repo.private / layout.PENDING, sorted({*waiting(repo), *files, *also}))
         if len(files) > 1:
             write_json(stage / _PLAN, list(files))
         for number, path in enumerate(files):
@@ -63,8 +63,8 @@ def finish_saving(repo: Repo) -> None:
 
 def waiting(repo: Repo) -> list[str]:
     """What we saved but have not committed."""
-    return read_json(repo.private / _NOTE, list[str]())
+    return read_json(repo.private / layout.PENDING, list[str]())
 
 
 def forget(repo: Repo) -> None:
-    (repo.private / _NOTE).unlink(missing_ok=True)
+    (repo.private / layout.PENDING).unlink(missing_ok=True)

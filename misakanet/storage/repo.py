@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from misakanet.errors import MisakaError
+from misakanet.model import layout
 from misakanet.model.redact import redact
 from misakanet.model.text import one_line
 from misakanet.storage.files import temporary_name
@@ -40,7 +41,6 @@ _CHATTER = re.compile(
     r"|(Enumerating|Counting|Compressing|Writing|Receiving|Resolving|Unpacking) \w+:"
     r"|error: failed to push some refs|fatal: Could not read from remote)"
 )
-_PRIVATE = "misaka"
 _NO_ROOM = re.compile("No space left|quota exceeded|File too large|Out of diskspace")
 _CREDENTIALS = re.compile(r"(https?://)[^/@\s]+@")
 
@@ -109,8 +109,8 @@ class Repo:
             env = {"GIT_DIR": str(aside / ".git"), "GIT_WORK_TREE": str(aside)}
             self.run("init", "--quiet", "--initial-branch=main", env=env)
             if marker:
-                (aside / ".git" / _PRIVATE).mkdir()
-                (aside / ".git" / _PRIVATE / marker).touch()
+                (aside / ".git" / layout.PRIVATE).mkdir()
+                (aside / ".git" / layout.PRIVATE / marker).touch()
             os.rename(aside / ".git", self.root / ".git")
         except (OSError, GitError):
             if not is_clone(self.root):  # Otherwise another process was first.
@@ -213,7 +213,7 @@ class Repo:
     @property
     def private(self) -> Path:
         """Our own locks, journals and scratch files."""
-        return self.git_dir / _PRIVATE
+        return self.git_dir / layout.PRIVATE
 
     def note_sync(self) -> None:
         with suppress(OSError):

@@ -72,7 +72,7 @@ def checkout_signature(root: Path) -> str:
         signature = _signature(os.stat(f"{root}/.git/index"), time.time_ns())
     except OSError:
         return ""
-    uncommitted = os.path.exists(f"{root}/.git/misaka/pending.json")
+    uncommitted = os.path.exists(f"{root}/.git/{layout.PRIVATE}/{layout.PENDING}")
     return "" if uncommitted or signature == UNSETTLED else signature
 
 
