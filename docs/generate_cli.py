@@ -38,7 +38,9 @@ def contexts() -> Iterator[click.Context]:
 def _walk(
     command: click.Command, name: str, parent: click.Context | None
 ) -> Iterator[click.Context]:
-    context = click.Context(command, parent, name, terminal_width=96, max_content_width=96)
+    # With the command's own settings: click keeps the first help option that it makes for one.
+    settings = command.context_settings | {"terminal_width": 96, "max_content_width": 96}
+    context = click.Context(command, parent, name, **settings)
     yield context
     if isinstance(command, click.Group):
         for child in command.list_commands(context):
