@@ -57,7 +57,7 @@ class Run:
 
 def choose_moment(random, whole_run, everything):
     """Half are spread evenly over the steps of a run like this one, and half over its time."""
-    times = whole_run.times
+    times = sorted(whole_run.times)  # Threads may report out of order.
     gaps = [later - sooner for sooner, later in zip(times, [*times[1:], times[-1]], strict=True)]
     (step,) = random.choices(range(len(gaps)), gaps if random.random() < 0.5 else None)
     return Moment(step, random.uniform(0, min(gaps[step], _LONGEST_DELAY)), everything)
