@@ -60,7 +60,10 @@ def connect(file: Path | None) -> sqlite3.Connection:
     if file:
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     db = sqlite3.connect(
-        file or ":memory:", _PATIENCE_MS / 1000, isolation_level=None, check_same_thread=False
+        file or ":memory:",
+        timeout=_PATIENCE_MS / 1000,
+        isolation_level=None,
+        check_same_thread=False,
     )
     try:
         db.execute("PRAGMA synchronous = NORMAL")

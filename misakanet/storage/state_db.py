@@ -22,7 +22,7 @@ def _connect(path: Path, schema: str, timeout: float) -> sqlite3.Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():
         path.touch(0o600)
-    database = sqlite3.connect(path, timeout, isolation_level=None, check_same_thread=False)
+    database = sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
     try:
         database.executescript(schema)
     except sqlite3.Error:

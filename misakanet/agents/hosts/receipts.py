@@ -5,7 +5,6 @@ holds the small difference between that result and the user's original.
 """
 
 from dataclasses import asdict, dataclass
-from os.path import commonprefix
 from pathlib import Path
 
 from misakanet.agents.hosts.host_file import HostFile
@@ -34,8 +33,8 @@ class Receipt:
 
 
 def receipt_for(file: HostFile, stripped: str) -> Receipt:
-    start = len(commonprefix([file.text, stripped]))  # noqa: RUF071
-    tail = len(commonprefix([file.text[start:][::-1], stripped[start:][::-1]]))  # noqa: RUF071
+    start = _shared_length(file.text, stripped)
+    tail = _shared_length(file.text[start:][::-1], stripped[start:][::-1])
     return Receipt(
         existed=file.exists,
         made_folder=not file.path.parent.exists(),
@@ -44,6 +43,12 @@ def receipt_for(file: HostFile, stripped: str) -> Receipt:
         end=len(stripped) - tail,
         original=file.text[start : len(file.text) - tail],
     )
+
+
+def _shared_length(first: str, second: str) -> int:
+    """How many characters the two begin with alike."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def save_receipt(path: Path, receipt: Receipt) -> None:
