@@ -24,8 +24,8 @@ _SILENCE = 3.0
 """Git takes a lock within this many seconds of a line in its trace."""
 _GRACE = 2.0
 """A living git holds a lock for milliseconds. One that is this old has been abandoned."""
-_START = re.compile(rb'"event":"version"')
-_END = re.compile(rb'"event":"(?:atexit|signal)"')
+_START = re.compile(rb'"event":"version","sid":"([^"]*)"')
+_END = re.compile(rb'"event":"(?:atexit|signal)","sid":"([^"]*)"')
 """On either event git removes its own lock files."""
 
 
@@ -81,7 +81,8 @@ def _suspects(note: dict[str, Any], started: float, trace: Path) -> Iterator[tup
     with suppress(OSError):
         said = trace.read_bytes()
     # Its children count too: among them is the serving side of a remote on this disk.
-    if len(_START.findall(said)) <= len(_END.findall(said)):
+    # They are told apart by id, since one that detaches exits twice.
+    if set(_START.findall(said)) <= set(_END.findall(said)):
         return
     ended = (_made(trace) or started) + _SILENCE
     for folder, patterns in note["locks"].items():
