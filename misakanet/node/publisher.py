@@ -18,7 +18,7 @@ from misakanet.storage.objects import Change
 from misakanet.storage.repo import Blocked, GitError, Repo, is_clone
 from misakanet.storage.shield import clear_the_way
 from misakanet.storage.swarm_file import read_swarm, render_swarm, require_writable
-from misakanet.sync.remote import Fence
+from misakanet.sync.remote import Fence, object_format
 from misakanet.sync.replicate import Exchange, Replicator, writing
 
 _UNFOUNDED = "unfounded"
@@ -45,10 +45,10 @@ class Publisher:
     def has_remote(self) -> bool:
         return is_clone(self.repo.root) and bool(remote_name(self.repo))
 
-    def make_repo(self, marker: str = "") -> None:
-        """Make the folder a git repo, if it is none."""
+    def make_repo(self, marker: str = "", url: str = "") -> None:
+        """Make the folder a git repo, if it is none: one that can share through `url`."""
         if not is_clone(self.repo.root):
-            self.repo.create(marker)
+            self.repo.create(marker, url and object_format(self.repo, url, self.timeout))
 
     @contextmanager
     def writing(self, any_format: bool = False) -> Iterator[None]:

@@ -56,7 +56,7 @@ def init(
     url = _checked_url(url) if url else ""
     _make_folder(root)
     publisher = new_publisher()
-    publisher.make_repo()
+    publisher.make_repo(url=url)
     if url:
         _attach(publisher.repo, url, replace)
     _pull_first(publisher)
@@ -81,7 +81,7 @@ def join(root: Path, new_publisher: Callable[[], Publisher], url: str) -> Publis
         )
     _make_folder(root)
     publisher = new_publisher()
-    publisher.make_repo()
+    publisher.make_repo(url=url)
     _attach(publisher.repo, url, replace=False)
     if (fault := _pull_first(publisher)) and not cloned:
         shutil.rmtree(root / ".git" if existed else root, ignore_errors=True)

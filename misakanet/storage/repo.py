@@ -98,7 +98,7 @@ class Repo:
             raise GitError("git was not found. Install git 2.34 or later and retry.") from None
         self._git = Git()
 
-    def create(self, marker: str = "") -> None:
+    def create(self, marker: str = "", object_format: str = "") -> None:
         """`git init`. It is built aside and renamed in, so it is never half made.
 
         `marker` names an empty file that it has in `private` from the start.
@@ -107,7 +107,8 @@ class Repo:
         aside.mkdir(parents=True)
         try:
             env = {"GIT_DIR": str(aside / ".git"), "GIT_WORK_TREE": str(aside)}
-            self.run("init", "--quiet", "--initial-branch=main", env=env)
+            chosen = [f"--object-format={object_format}"] if object_format else []
+            self.run("init", "--quiet", "--initial-branch=main", *chosen, env=env)
             if marker:
                 (aside / ".git" / layout.PRIVATE).mkdir()
                 (aside / ".git" / layout.PRIVATE / marker).touch()

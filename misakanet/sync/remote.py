@@ -28,6 +28,7 @@ _PASSING = re.compile(
 )
 _UNSTORABLE = re.compile(r"cannot lock ref|unable to update local|name too long|find remote ref")
 _INBOX = re.compile(rf"{INBOXES}[^/]+-([0-9a-f]{{12}})")
+_OTHER_HASH = re.compile("mismatched algorithms|support this repository's hash algorithm")
 _NO_ACCESS = re.compile(
     r"Authentication|could not read (?:Username|Password)|Permission|denied|not allowed to push"
     r"|not authorized|error: 40[13]|unable to create temporary object",
@@ -58,6 +59,14 @@ def inbox_base(name: str) -> str:
     """The tip that an inbox was made beside. Empty for a name that no node would give one."""
     found = _INBOX.fullmatch(name)
     return found[1] if found and len(name.encode("utf-8", "replace")) < 240 else ""
+
+
+def object_format(repo: Repo, url: str, timeout: float) -> str:
+    """The hash that a remote uses, which even an empty one announces. Empty if it won't say."""
+    trace = {"GIT_TRACE_PACKET": "1"}
+    said = repo.network("ls-remote", "--", url, "HEAD", timeout=timeout, env=trace).err
+    found = re.search(r"< .*object-format=(sha1|sha256)\b", said)
+    return found[1] if found else ""
 
 
 def served_locks(repo: Repo, remote: str, *patterns: str) -> Locks:
@@ -196,6 +205,11 @@ class Remote:
         said = result._replace(err=f"{result.err}\n{refused[1] if refused else ''}").reason
         if result.disk_is_full and not refused:
             return RemoteFault(f"the disk is full: {said}. Free some space")
+        if _OTHER_HASH.search(said):
+            return RemoteFault(
+                f"one of {self.name} and this repo uses SHA-1, and the other SHA-256. Run "
+                f"`misaka join URL NEW-FOLDER`, and then `misaka import {self.repo.root}`"
+            )
         if _NO_ACCESS.search(said) and not _DECLINED.search(said):
             return RemoteFault(
                 f"{self.name} denied access: {said}. "
