@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from misakanet.agents.failures.runner import run_command
 from tests.agents.support import BODY, LOCKING_SCRIPT, TITLE
 from tests.support import MISAKA, misaka
 
@@ -50,6 +51,25 @@ def test_a_signal_reaches_the_command():
         assert process.stdout.readline() == b"up\n"
         process.terminate()
         assert process.wait(60) == 128 + signal.SIGTERM
+
+
+@posix_only
+def test_so_does_one_that_comes_as_the_command_starts(monkeypatch):
+    start = subprocess.Popen
+
+    def signalled_meanwhile(*args, **options):
+        signal.raise_signal(signal.SIGTERM)
+        return start(*args, **options)
+
+    monkeypatch.setattr(subprocess, "Popen", signalled_meanwhile)
+    finished = run_command(["sleep", "60"])
+    assert (finished.code, finished.interrupted) == (128 + signal.SIGTERM, True)
+
+
+@posix_only
+def test_under_nohup_the_command_ignores_a_hangup_too():
+    code = "import signal; print(signal.getsignal(signal.SIGHUP) == signal.SIG_IGN)"
+    assert subprocess.run(["nohup", *wrapped(code)], capture_output=True).stdout == b"True\n"
 
 
 @posix_only

@@ -64,26 +64,28 @@ def run_command(words: Sequence[str]) -> Finished:
     tees = [_Tee(1), _Tee(2)]
     # On Windows, only a lookup finds scripts such as `npm.cmd`.
     program = shutil.which(words[0]) if sys.platform == "win32" else None
-    try:
-        child = subprocess.Popen(
-            [program or words[0], *words[1:]],
-            stdout=tees[0].child_end,
-            stderr=tees[1].child_end,
-            close_fds=False,
-        )
-    except OSError as error:
-        missing = isinstance(error, FileNotFoundError)
-        message = f"{words[0]}: {'command not found' if missing else error.strerror}"
-        print(message, file=sys.stderr)
-        return Finished(127 if missing else 126, message)
-    finally:
-        for tee in tees:
-            os.close(tee.child_end)
-            tee.start()
-    with _passing_signals(child) as received:
+    # From before the child exists, or an early signal would end us and leave it running.
+    with _passing_signals() as relay:
+        try:
+            child = subprocess.Popen(
+                [program or words[0], *words[1:]],
+                stdout=tees[0].child_end,
+                stderr=tees[1].child_end,
+                close_fds=False,
+            )
+        except OSError as error:
+            missing = isinstance(error, FileNotFoundError)
+            message = f"{words[0]}: {'command not found' if missing else error.strerror}"
+            print(message, file=sys.stderr)
+            return Finished(127 if missing else 126, message)
+        finally:
+            for tee in tees:
+                os.close(tee.child_end)
+                tee.start()
+        relay.pass_to(child)
         code = child.wait()
     output = "\n".join(tee.finish() for tee in tees).strip()
-    return Finished(128 - code if code < 0 else code, output, bool(received))
+    return Finished(128 - code if code < 0 else code, output, relay.signalled)
 
 
 def _channel(target: int) -> tuple[int, int]:
@@ -100,21 +102,42 @@ def _channel(target: int) -> tuple[int, int]:
     return source, child_end
 
 
-@contextmanager
-def _passing_signals(child: "subprocess.Popen[bytes]") -> Iterator[list[int]]:
-    received: list[int] = []
+class _Relay:
+    """Passes our signals to the child. Those that come before it has started wait for it."""
 
-    def handle(number: int, _frame: object) -> None:
-        received.append(number)
+    def __init__(self) -> None:
+        self.signalled = False
+        self._child: subprocess.Popen[bytes] | None = None
+        self._waiting: list[int] = []
+
+    def handle(self, number: int, _frame: object) -> None:
+        self.signalled = True
+        if not self._child:
+            self._waiting.append(number)
         # A terminal sends Ctrl-C to the child itself, and a second one often means "force".
-        if number != signal.SIGINT or not any(map(os.isatty, (0, 1, 2))):
-            with suppress(OSError, ValueError):
-                child.send_signal(number)
+        elif number != signal.SIGINT or not any(map(os.isatty, (0, 1, 2))):
+            _send(self._child, number)
 
+    def pass_to(self, child: "subprocess.Popen[bytes]") -> None:
+        self._child = child
+        for number in self._waiting:
+            _send(child, number)
+
+
+def _send(child: "subprocess.Popen[bytes]", number: int) -> None:
+    with suppress(OSError, ValueError):
+        child.send_signal(number)
+
+
+@contextmanager
+def _passing_signals() -> Iterator[_Relay]:
+    relay = _Relay()
     numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
-    previous = {number: signal.signal(number, handle) for number in numbers}
+    # One that we ignore, as under nohup, stays ignored, so that the child inherits that.
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    previous = {number: signal.signal(number, relay.handle) for number in heeded}
     try:
-        yield received
+        yield relay
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
