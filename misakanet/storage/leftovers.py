@@ -65,13 +65,15 @@ def clear_dead_locks(repo: Repo, name: str) -> None:
     note = read_json(file, dict[str, Any]())
     if not note.keys() >= {"locks", "trace"}:
         return
-    trace = Path(note["trace"])
-    for lock, made in list(_suspects(note, file.stat().st_mtime, trace)):
+    trace, started = Path(note["trace"]), file.stat().st_mtime
+    suspects = set(_suspects(note, started, trace))
+    for lock, made in suspects:
         deadline = time.monotonic() + min(_GRACE, made + _GRACE - time.time())
         while time.monotonic() < deadline and _made(lock) == made:
             time.sleep(0.05)
-        if _made(lock) == made:
-            lock.unlink(missing_ok=True)
+    # Look again: a git that outlived its parent may only now have reached its exit.
+    for lock, _ in suspects and suspects.intersection(_suspects(note, started, trace)):
+        lock.unlink(missing_ok=True)
     file.unlink()
     remove(trace)
 

@@ -79,6 +79,9 @@ def test_a_lock_that_someone_takes_just_after_our_kill_is_left(swarm):
     a = swarm.join("a")
     add = Stalled(a, a.root / ".git", "refs/heads/main")
     victim.kill(add.process.pid, everything=False)
+    # Our git lives on a little after it has let go of the lock.
+    add.hook.write_text('#!/bin/sh\n[ "$1" = committed ] && sleep 0.3\nexit 0\n')
+    add.hook.chmod(0o755)
     add.go_on()
     wait_for(lambda: not add.lock.exists())
     (a.root / ".git/index.lock").unlink()  # Ours. Theirs takes its place.
