@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -80,3 +81,9 @@ def fold_case(text: str) -> str:
 def digest(*parts: str, length: int = 16) -> str:
     """A short, stable hash of some strings."""
     return hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:length]
+
+
+def shared_length(first: Sequence[str], second: Sequence[str]) -> int:
+    """How many characters, or lines, the two begin with alike."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(first), len(second)))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from misakanet.model.case import Case
+from misakanet.model.text import shared_length
 from misakanet.node.results import Comparison
 from misakanet.orchestrator.confidence import Trust
 from misakanet.orchestrator.strategies import Decision, recommend
@@ -46,8 +47,7 @@ def compared_lines(one: list[str], other: list[str], lead: int) -> tuple[list[st
     """Both texts whole or, if one is long, from `lead` lines before their first difference."""
     if max(len(one), len(other)) <= DIFF_LINES:
         return one, other
-    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    start = max(0, next(differing, min(len(one), len(other))) - lead)
+    start = max(0, shared_length(one, other) - lead)
     return one[start : start + DIFF_LINES], other[start : start + DIFF_LINES]
 
 

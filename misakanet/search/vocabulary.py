@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import tantivy
 
+from misakanet.model.text import shared_length
 from misakanet.search.analyzer import is_unspaced, pairs, stem
 from misakanet.search.common_words import empty_words, generic_words
 
@@ -97,8 +98,8 @@ class Vocabulary:
 def _is_slip(typed: str, known: str) -> bool:
     if len(known) < 4 or len(known) - len(typed) > 1 or len(typed) - len(known) > 5:
         return False
-    at = next((at for at, (a, b) in enumerate(zip(typed, known, strict=False)) if a != b), None)
-    if at is None:
+    at = shared_length(typed, known)
+    if at == min(len(typed), len(known)):
         # A typo in the ending keeps the stemmer from removing it.
         return abs(len(typed) - len(known)) == 1 or len(known) >= 6
     return (

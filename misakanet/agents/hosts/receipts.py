@@ -9,7 +9,7 @@ from pathlib import Path
 
 from misakanet.agents.hosts.host_file import HostFile
 from misakanet.config import state_dir
-from misakanet.model.text import digest
+from misakanet.model.text import digest, shared_length
 from misakanet.storage.files import read_json, write_json
 
 
@@ -33,8 +33,8 @@ class Receipt:
 
 
 def receipt_for(file: HostFile, stripped: str) -> Receipt:
-    start = _shared_length(file.text, stripped)
-    tail = _shared_length(file.text[start:][::-1], stripped[start:][::-1])
+    start = shared_length(file.text, stripped)
+    tail = shared_length(file.text[start:][::-1], stripped[start:][::-1])
     return Receipt(
         existed=file.exists,
         made_folder=not file.path.parent.exists(),
@@ -43,12 +43,6 @@ def receipt_for(file: HostFile, stripped: str) -> Receipt:
         end=len(stripped) - tail,
         original=file.text[start : len(file.text) - tail],
     )
-
-
-def _shared_length(first: str, second: str) -> int:
-    """How many characters the two begin with alike."""
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def save_receipt(path: Path, receipt: Receipt) -> None:
