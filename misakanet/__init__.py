@@ -1,5 +1,6 @@
 """Agent-Medici: shared memory for a swarm of coding agents."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 from misakanet.version import __version__
@@ -20,3 +21,18 @@ def __getattr__(name: str) -> Any:
 
         return getattr(import_module(_HOMES[name]), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+class _MovedModules:
+    """The last finder that Python asks, so it sees only the imports that would otherwise fail."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> Any:
+        if not name.startswith("misakanet."):
+            return None
+        from misakanet.moved import old_module_spec
+
+        return old_module_spec(name)
+
+
+sys.meta_path.append(_MovedModules)

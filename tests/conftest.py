@@ -5,6 +5,9 @@ import os
 import pytest
 from hypothesis.internal.conjecture import providers
 
+from tests.services.feishu import Feishu
+from tests.services.github import GitHub
+from tests.services.loopback import Webhook
 from tests.support import Swarm
 
 # Hypothesis also draws constants from whichever of our modules are loaded. One seed would then
@@ -44,3 +47,24 @@ def node(tmp_path, home):
 def swarm(tmp_path):
     """A bare remote. `swarm.join("a")` gives a Node on a new clone of it."""
     return Swarm(tmp_path / "swarm")
+
+
+def _serving(kind):
+    server = kind()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def feishu():
+    yield from _serving(Feishu)
+
+
+@pytest.fixture
+def github():
+    yield from _serving(GitHub)
+
+
+@pytest.fixture
+def webhook():
+    yield from _serving(Webhook)

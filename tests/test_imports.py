@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 HEAVY = {"git", "networkx", "numpy", "pydantic", "rich", "rjieba", "jieba", "httpx", "mcp", "torch"}
-HEAVY |= {"yaml", "filelock", "watchdog", "keyring", "socket", "ssl", "asyncio"}
+HEAVY |= {"yaml", "filelock", "watchdog", "keyring", "socket", "ssl", "asyncio", "misakanet.moved"}
 EXTRAS = {"fastapi", "uvicorn", "jinja2", "markupsafe", "a2a", "google", "lark_oapi"}
 EXTRAS |= {"jieba", "rank_bm25", "numpy"}
 SEARCH = """

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from misakanet.errors import InvalidInput
+from misakanet.files import is_confined, read_json, read_text, write_atomic, write_json
 from misakanet.model import layout, limits
 from misakanet.model.text import digest
 from misakanet.node import Node
-from misakanet.storage.files import is_confined, read_json, read_text, write_atomic, write_json
 
 _LEDGER = ".misaka-mirror.json"
 

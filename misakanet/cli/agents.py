@@ -10,7 +10,7 @@ from misakanet.cli.output import emit_json, global_options, json_option, note, s
 from misakanet.errors import NotFound
 
 if TYPE_CHECKING:
-    from misakanet.agents.install import Change
+    from misakanet.agents.install.installer import FileEdit
 
 _NEXT_STEPS = {
     "claude": "Start a new Claude Code session, and approve the misaka server if it asks.",
@@ -38,7 +38,7 @@ def install(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
     Adds the MCP server, the hooks and a short rule block, and keeps all else in those files.
     Safe to repeat. A `--repo` or `--node` given before `install` is written into them.
     """
-    from misakanet.agents import install as installer
+    from misakanet.agents.install import installer as installer
 
     changes = installer.install(host, _scope(project), _pinned(), dry_run=dry_run)
     _report(host, changes, dry_run, as_json)
@@ -53,7 +53,7 @@ def install(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
 @_host_options
 def uninstall(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
     """Undo `install`, and nothing else."""
-    from misakanet.agents import install as installer
+    from misakanet.agents.install import installer as installer
 
     changes = installer.uninstall(host, _scope(project), dry_run=dry_run)
     _report(host, changes, dry_run, as_json)
@@ -72,7 +72,7 @@ def uninstall(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
 )
 def mcp(interval: float) -> None:
     """Serve the MCP tools on stdio, syncing in the background."""
-    from misakanet.agents.mcp_stdio import serve_stdio
+    from misakanet.agents.mcp.stdio import serve_stdio
     from misakanet.node import Node
 
     options = global_options()
@@ -80,7 +80,7 @@ def mcp(interval: float) -> None:
 
 
 def _scope(project: bool) -> Path | None:
-    from misakanet.agents.hosts.catalog import project_root
+    from misakanet.agents.install.parts import project_root
 
     return project_root(Path.cwd()) if project else None
 
@@ -98,7 +98,7 @@ def _pinned() -> list[str]:
     ]
 
 
-def _report(host: str, changes: "list[Change]", dry_run: bool, as_json: bool) -> None:
+def _report(host: str, changes: "list[FileEdit]", dry_run: bool, as_json: bool) -> None:
     if as_json:
         emit_json({"host": host, "dry_run": dry_run, "changes": [c.to_json() for c in changes]})
         return

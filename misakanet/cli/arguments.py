@@ -19,7 +19,7 @@ def on_terminal() -> bool:
 
 
 def read_stdin(limit: int) -> str:
-    from misakanet.storage.files import size_text
+    from misakanet.files import size_text
 
     data = sys.stdin.buffer.read(limit + 1) if sys.stdin else b""
     if len(data) > limit:
@@ -47,7 +47,7 @@ def read_log() -> str:
 def edited(text: str) -> Iterator[str]:
     """What the user makes of `text` in $EDITOR. If using it fails, the file is kept."""
     from misakanet.config import state_dir
-    from misakanet.storage.files import read_text, write_atomic
+    from misakanet.files import read_text, write_atomic
 
     draft = state_dir() / "drafts" / f"lesson-{os.urandom(4).hex()}.md"
     write_atomic(draft, text, 0o600)

@@ -11,7 +11,7 @@ import click
 from misakanet.cli.output import emit_json, global_options, json_option, note, open_node, say
 
 if TYPE_CHECKING:
-    from misakanet.agents.failures.runner import Finished
+    from misakanet.agents.runner import Finished
     from misakanet.node import Node
 
 
@@ -31,7 +31,7 @@ def hook(arguments: tuple[str, ...]) -> None:
     `misaka install` sets this up. It prints nothing without a strong match, and always exits
     with 0. Set MISAKA_DEBUG=1 to see why it failed.
     """
-    from misakanet.agents.hook import serve_hook
+    from misakanet.agents.hook.serve import serve_hook
 
     serve_hook(arguments, _quiet_node)
 
@@ -43,7 +43,7 @@ def run(command: tuple[str, ...]) -> None:
 
     The output and the exit code are the command's own. Pointers go to stderr.
     """
-    from misakanet.agents.failures.runner import run_command
+    from misakanet.agents.runner import run_command
 
     finished = run_command(command)
     with suppress(Exception):  # Whatever is wrong with us, the command's exit code stands.
@@ -55,9 +55,9 @@ def run(command: tuple[str, ...]) -> None:
 def _remark(words: tuple[str, ...], finished: "Finished") -> str:
     import shlex
 
-    from misakanet.agents.failures.commands import parse_command
-    from misakanet.agents.failures.follow_up import on_success
-    from misakanet.agents.failures.lookup import on_failure
+    from misakanet.agents.hook.follow_up import on_success
+    from misakanet.agents.hook.lookup import on_failure
+    from misakanet.failures.commands import parse_command
 
     # There is no host session here, so a day in one folder stands for one.
     session, line = f"run {date.today()} {os.getcwd()}", shlex.join(words)
@@ -76,7 +76,7 @@ def gaps(include_all: bool, top: int, clear: bool, as_json: bool) -> None:
 
     The hook and `misaka run` record them, redacted. They never leave this machine.
     """
-    from misakanet.agents.failures.gaps import clear_gaps, open_gaps
+    from misakanet.agents.hook.gaps import clear_gaps, open_gaps
     from misakanet.cli.wording import age, counted
 
     if clear:

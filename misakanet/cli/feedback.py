@@ -18,7 +18,7 @@ from misakanet.model.events import RESULTS
 
 if TYPE_CHECKING:
     from misakanet.node import Node
-    from misakanet.sync.issues_report import Report
+    from misakanet.sync.issues.report import Report
 
 via_option = click.option(
     "--via",
@@ -46,7 +46,7 @@ def feedback(node: "Node", /, **options: str) -> None:
 
 def send_feedback(node: "Node", /, **options: str) -> None:
     """Takes the parameters of `feedback`."""
-    from misakanet.sync.issues_report import checked_report
+    from misakanet.sync.issues.report import checked_report
 
     fields = {key: options[key].strip() for key in ("skill", "result", "scenario", "tags")}
     fields |= {"related_skills": options["related"], "session_ref": options["session"]}
@@ -59,7 +59,7 @@ def send_report(node: "Node", report: "Report", via: str | None, push: bool, as_
         _by_issue(node, report, push, as_json)
         return
     from misakanet.hub.reports import record_report
-    from misakanet.sync.issues_report import Feedback
+    from misakanet.sync.issues.report import Feedback
 
     change = record_report(node, report, push=push)
     if as_json:
@@ -76,9 +76,9 @@ def send_report(node: "Node", report: "Report", via: str | None, push: bool, as_
 
 
 def _by_issue(node: "Node", report: "Report", push: bool, as_json: bool) -> None:
+    from misakanet.config.secret_store import get_secret
     from misakanet.errors import MisakaError
     from misakanet.hub.feedback_queue import Flushed, enqueue, flush, was_refused
-    from misakanet.master.secret_store import get_secret
 
     queued = enqueue(node, report)
     flushed = flush(node, get_secret) if push else Flushed([], 1, "Sending was turned off.")

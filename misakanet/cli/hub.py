@@ -22,9 +22,9 @@ def hub() -> None:
 def run(once: bool) -> None:
     """Run the hub until it is stopped. A second one waits as a standby."""
     from misakanet.cli import hub_run
+    from misakanet.config.secret_store import get_secret
     from misakanet.hub.hermes import HermesHub
     from misakanet.hub.service import HubService
-    from misakanet.master.secret_store import get_secret
 
     node = open_node()
     # The original read this file. Here the current folder may be a repo that others push to.
@@ -69,8 +69,8 @@ def _remarks(part: dict[str, Any]) -> str:
 @json_option
 def test_notify(as_json: bool) -> None:
     """Send a test message through each configured channel."""
-    from misakanet.hub.checks import send_test
-    from misakanet.master.secret_store import get_secret
+    from misakanet.config.secret_store import get_secret
+    from misakanet.hub.notify.checks import send_test
 
     config = load_config()
     for warning in config.warnings:

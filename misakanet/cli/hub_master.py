@@ -128,8 +128,8 @@ def set_secret(name: str, in_file: bool) -> None:
     NAME is master.shared_secret, feishu.app_secret, feishu.webhook_url, feishu.webhook_secret or
     issues.token.
     """
-    from misakanet.master import secret_store
-    from misakanet.master.audit import AuditLog
+    from misakanet.config import secret_store
+    from misakanet.master.auth.audit import AuditLog
 
     name, config = secret_store.full_name(name), _config()
     if sys.stdin.isatty():

@@ -10,8 +10,8 @@ from misakanet.cli.repo import stop_signal
 from misakanet.cli.wording import counted
 from misakanet.errors import MisakaError, MissingExtra
 from misakanet.hub.service import HubService
-from misakanet.model.redact import redact
 from misakanet.model.text import printable
+from misakanet.redaction.redact import redact
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +95,7 @@ class _Door:
                 self._problem = str(error)
 
     def _move_to(self, address: tuple[str, int]) -> None:
-        from misakanet.agents.mcp_server import build_server
+        from misakanet.agents.mcp.server import build_server
         from misakanet.master.server import serve
 
         if self._address and self._address[1] == address[1]:

@@ -175,7 +175,7 @@ def run(command: click.Command, name: str, args: list[str] | None = None) -> NoR
 
 
 def _explain(error: Exception) -> str:
-    from misakanet.model.redact import redact
+    from misakanet.redaction.redact import redact
 
     if isinstance(error, MisakaError):
         message = str(error)

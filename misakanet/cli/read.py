@@ -7,7 +7,7 @@ import click
 from misakanet.cli.arguments import lesson_argument
 from misakanet.cli.output import emit_json, json_option, note, note_ignored_folder, pass_node, say
 from misakanet.cli.wording import brief, byline, padded, short_id
-from misakanet.model import setting
+from misakanet.model import applies
 from misakanet.model.text import one_line, printable
 from misakanet.node import Node, Shown
 
@@ -47,7 +47,7 @@ def show(node: Node, lesson: str, commit: str | None, as_json: bool) -> None:
 def print_lesson(shown: Shown) -> None:
     lesson, standing = shown.lesson, shown.standing
     say(lesson.title, bold=True)
-    say(byline(lesson, standing, shown.trust, setting.describe(lesson.header)), dim=True)
+    say(byline(lesson, standing, shown.trust, applies.describe(lesson.header)), dim=True)
     tags = f" · tags: {', '.join(lesson.tags)}" if lesson.tags else ""
     say(f"{lesson.id} · {one_line(lesson.path)}{tags}", dim=True)
     if standing.disputed:

@@ -22,7 +22,7 @@ from misakanet.errors import MisakaError
 from misakanet.model.text import one_line
 from misakanet.node import Finding, Node, SyncReport
 from misakanet.node.results import News
-from misakanet.node.upkeep import WATCH_INTERVAL_SECONDS
+from misakanet.node.syncing import WATCH_INTERVAL_SECONDS
 
 EXIT_UNDELIVERED = 3
 _LISTED = 10
@@ -141,8 +141,8 @@ def _note_report(report: SyncReport) -> None:
 
 def _send_queued_issues(node: Node) -> None:
     if node.config.text("issues.repo"):
+        from misakanet.config.secret_store import get_secret
         from misakanet.hub.feedback_queue import flush
-        from misakanet.master.secret_store import get_secret
 
         flushed = flush(node, get_secret)
         for url in flushed.filed:
@@ -235,9 +235,9 @@ def doctor(node: Node, as_json: bool) -> None:
 
     Exits with 1 if a check ends in an error.
     """
-    from misakanet.agents.checks import check_installs
-    from misakanet.hub.checks import check_channels
-    from misakanet.master.secret_store import get_secret
+    from misakanet.agents.install.checks import check_installs
+    from misakanet.config.secret_store import get_secret
+    from misakanet.hub.notify.checks import check_channels
 
     findings: list[Finding] = [
         *node.doctor(),

@@ -19,10 +19,10 @@ from misakanet.cli.output import (
 )
 from misakanet.cli.wording import brief, counted, short_id
 from misakanet.errors import InvalidInput
+from misakanet.files import read_text
 from misakanet.model import frontmatter, limits
 from misakanet.model.lesson import STATUSES
 from misakanet.node import Node, Saved
-from misakanet.storage.files import read_text
 
 _HEADINGS = ("Problem", "Root Cause", "Fix", "Verification")
 _OUTLINE = "\n".join(f"## {heading}\n\n" for heading in _HEADINGS)

@@ -4,25 +4,25 @@ from collections.abc import Callable
 from pathlib import Path
 
 from misakanet.config import Config
-from misakanet.hub.board import Board
-from misakanet.hub.courier import Channel, Courier
-from misakanet.hub.inbox import Inbox
-from misakanet.hub.outbox import Message, Outbox
+from misakanet.hub.chat.request_queue import RequestQueue
+from misakanet.hub.notify.case_snapshot import CaseSnapshot
+from misakanet.hub.notify.outbox import Message, Outbox
+from misakanet.hub.notify.sender import Channel, Sender
 from misakanet.hub.store import Store
 from misakanet.hub.words import Words
 from misakanet.sync.notifier import CONSOLE, FEISHU_APP, FEISHU_WEBHOOK
 
 
 class Context:
-    """`config`, `board` and `couriers` are replaced whole, so any thread may read them."""
+    """`config`, `snapshot` and `senders` are replaced whole, so any thread may read them."""
 
     def __init__(self, folder: Path, config: Config, channels: dict[str, Channel]) -> None:
         self.config = config
         self.channels = channels
-        self.board = Board()
-        self.couriers: dict[str, Courier] = {}
+        self.snapshot = CaseSnapshot()
+        self.senders: dict[str, Sender] = {}
         self.store = Store(folder / "hub.db")
-        self.inbox = Inbox(self.store)
+        self.requests = RequestQueue(self.store)
         self.outbox = Outbox(self.store)
 
     @property
@@ -34,39 +34,39 @@ class Context:
         return Words("en") if channel == CONSOLE else self.words
 
     def open_channels(self, active: Callable[[], bool], changed: Callable[[], None]) -> None:
-        """Start a courier for each configured channel, in place of any that were running."""
+        """Start a sender for each configured channel, in place of any that were running."""
         self.close_channels()
-        self.couriers = {
-            name: Courier(channel, self.outbox, active, changed)
+        self.senders = {
+            name: Sender(channel, self.outbox, active, changed)
             for name, channel in self.channels.items()
         }
-        for courier in self.couriers.values():
-            courier.start()
+        for sender in self.senders.values():
+            sender.start()
 
     def close_channels(self) -> None:
-        for courier in self.couriers.values():
-            courier.stop()
-        for courier in self.couriers.values():
-            courier.join(5)
+        for sender in self.senders.values():
+            sender.stop()
+        for sender in self.senders.values():
+            sender.join(5)
 
     def busy(self, seconds: float) -> bool:
         """Whether some message may yet leave within that time."""
         return any(
-            self.outbox.waiting(name) and not courier.down and courier.paused_for < seconds
-            for name, courier in self.couriers.items()
+            self.outbox.waiting(name) and not sender.down and sender.paused_for < seconds
+            for name, sender in self.senders.items()
         )
 
     @property
     def audience(self) -> list[str]:
         """The channels that get news. Feishu's webhook gets it only while the app cannot."""
-        app = self.couriers.get(FEISHU_APP)
+        app = self.senders.get(FEISHU_APP)
         if app is None or not self.config.text("feishu.chat_id"):
-            return [name for name in self.couriers if name != FEISHU_APP]
-        return [name for name in self.couriers if name != FEISHU_WEBHOOK or app.down]
+            return [name for name in self.senders if name != FEISHU_APP]
+        return [name for name in self.senders if name != FEISHU_WEBHOOK or app.down]
 
     def post(self, message: Message) -> None:
-        if self.outbox.put(message) and (courier := self.couriers.get(message.channel)):
-            courier.wake()
+        if self.outbox.put(message) and (sender := self.senders.get(message.channel)):
+            sender.wake()
 
     def notify(
         self, key: str, title: Callable[[Words], str], body: str, *, console_only: bool = False
@@ -90,4 +90,4 @@ class Context:
                 if message.key.startswith("notice/"):
                     self.outbox.reroute(message, FEISHU_WEBHOOK)
                     for name in (FEISHU_APP, FEISHU_WEBHOOK):
-                        self.couriers[name].wake()
+                        self.senders[name].wake()

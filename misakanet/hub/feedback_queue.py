@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import MisakaError
+from misakanet.files import read_json, write_atomic, write_json
 from misakanet.model.text import digest
-from misakanet.storage.files import read_json, write_atomic, write_json
 
 if TYPE_CHECKING:
-    from misakanet.hub.channels import SecretSource
+    from misakanet.hub.notify.channels import SecretSource
     from misakanet.node import Node
-    from misakanet.sync.issues import Tracker
-    from misakanet.sync.issues_report import Report
+    from misakanet.sync.issues.report import Report
+    from misakanet.sync.issues.tracker import Tracker
 
 _REFUSED = ".refused"
 
@@ -40,8 +40,8 @@ def _queued(node: "Node") -> list[Path]:
 
 def enqueue(node: "Node", report: "Report") -> Path | None:
     """Keep a report for `flush`. None if this session has already reported on this skill."""
-    from misakanet.sync.issues import Tracker
-    from misakanet.sync.issues_report import Feedback, issue_for
+    from misakanet.sync.issues.report import Feedback, issue_for
+    from misakanet.sync.issues.tracker import Tracker
 
     Tracker(node.config)  # With no repo to file it in, a report would wait forever.
     issue = issue_for(replace(report, id=os.urandom(8).hex()))
@@ -68,8 +68,8 @@ def flush(node: "Node", secrets: "SecretSource | None" = None) -> Flushed:
         return Flushed([])
     from filelock import FileLock, Timeout
 
-    from misakanet.hub.channels import with_secrets
-    from misakanet.sync.issues import Tracker
+    from misakanet.hub.notify.channels import with_secrets
+    from misakanet.sync.issues.tracker import Tracker
 
     filed: list[str] = []
     try:

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from misakanet.files import read_json
 from misakanet.hub.context import Context
 from misakanet.hub.role import runs_here
 from misakanet.node import Node
-from misakanet.storage.files import read_json
 from misakanet.sync.feishu_ws_client import FeishuListener
 from misakanet.sync.notifier import FEISHU_APP, FEISHU_WEBHOOK
 
@@ -31,8 +31,8 @@ def channel_states(
     """`issues` is the state of the job that polls them, if there is one."""
     states = {name: _state("off", "not configured") for name in (FEISHU_APP, FEISHU_WEBHOOK)}
     for name in context.channels:
-        courier = context.couriers.get(name)
-        problem = courier.problem if courier else ""
+        sender = context.senders.get(name)
+        problem = sender.problem if sender else ""
         states[name] = _state("failing" if problem else "ok", problem, context.outbox.waiting(name))
     app = states[FEISHU_APP]
     if app["state"] == "ok":

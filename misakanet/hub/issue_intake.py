@@ -14,12 +14,12 @@ from misakanet.errors import InvalidInput, MisakaError
 from misakanet.hub.context import Context
 from misakanet.hub.reports import record_report
 from misakanet.hub.words import abridged
-from misakanet.model.redact import redact
 from misakanet.model.text import digest, one_line
 from misakanet.node import Node
+from misakanet.redaction.redact import redact
 from misakanet.sync.channel import Rejected
-from misakanet.sync.issues import Denied, Issue, Tracker
-from misakanet.sync.issues_report import Feedback, Report, is_report, read_report
+from misakanet.sync.issues.report import Feedback, Report, is_report, read_report
+from misakanet.sync.issues.tracker import Denied, Issue, Tracker
 
 # A full listing also catches an author who has since been given push access.
 _FULL_LISTING_SECONDS = 3600

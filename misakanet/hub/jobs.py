@@ -17,8 +17,8 @@ from misakanet.hub.issue_intake import IssueIntake
 from misakanet.hub.role import Role
 from misakanet.hub.worker import Worker
 from misakanet.model.lesson import format_time
-from misakanet.model.redact import redact
-from misakanet.sync.issues import Tracker
+from misakanet.redaction.redact import redact
+from misakanet.sync.issues.tracker import Tracker
 from misakanet.sync.sync_scheduler import JobState, SyncScheduler
 
 log = logging.getLogger(__name__)
@@ -133,7 +133,7 @@ class Jobs:
         """A standby does this too, so that its pages are current and it holds nothing back."""
         report = self._write(lambda: self._worker.exchange(full=full), active=False)
         if full:
-            self._context.inbox.prune()
+            self._context.requests.prune()
             self._context.outbox.prune()
         if report.problem:
             raise MisakaError(f"{report.problem}.")

@@ -1,8 +1,8 @@
 """A feedback or inventory report, as an event."""
 
 from misakanet.node import Node
-from misakanet.node.reports import Reported
-from misakanet.sync.issues_report import Feedback, Report
+from misakanet.node.feedback import Reported
+from misakanet.sync.issues.report import Feedback, Report
 
 
 def record_report(node: Node, report: Report, *, origin: str = "", push: bool) -> Reported:

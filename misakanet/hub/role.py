@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 from misakanet.errors import MisakaError
 from misakanet.hub.context import Context
 from misakanet.model.text import digest
-from misakanet.storage.branches import remote_name
-from misakanet.storage.repo import Repo, is_clone
+from misakanet.storage.git.branches import remote_name
+from misakanet.storage.git.repo import Repo, is_clone
 from misakanet.sync.lease import Lease, Terms
 from misakanet.sync.remote import Fence
 

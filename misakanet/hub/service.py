@@ -10,18 +10,18 @@ from typing import Any, TypeVar
 
 from misakanet.config import Config
 from misakanet.errors import MisakaError
-from misakanet.hub.channels import SecretSource, build_channels, check_config, with_secrets
+from misakanet.files import write_json
+from misakanet.hub.chat.event_handler import EventHandler
 from misakanet.hub.context import Context
-from misakanet.hub.desk import Desk
 from misakanet.hub.feed import Feed
 from misakanet.hub.health import STATUS_FILE, channel_states, state_folder
 from misakanet.hub.hermes import HermesHub
 from misakanet.hub.jobs import Jobs
+from misakanet.hub.notify.channels import SecretSource, build_channels, check_config, with_secrets
 from misakanet.hub.reloader import Reloader
 from misakanet.hub.role import Role
 from misakanet.hub.worker import Worker
 from misakanet.node import SyncReport
-from misakanet.storage.files import write_json
 from misakanet.sync.feishu_api import FeishuApp
 from misakanet.sync.feishu_ws_client import FeishuListener
 
@@ -175,7 +175,9 @@ class HubService:
             self._listener.stop()
             self._listener = None
         if wanted and not self._listener:
-            self._listener = FeishuListener(wanted, Desk(self._context, self._worker.nudge).handle)
+            self._listener = FeishuListener(
+                wanted, EventHandler(self._context, self._worker.nudge).handle
+            )
             self._listener.start()
         if self._opened and (text := repr(health := self.health())) != self._written:
             write_json(self._folder / STATUS_FILE, health | {"pid": os.getpid()})
@@ -217,7 +219,7 @@ class HubService:
             _channel_keys(config) != _channel_keys(self.config),
         )
         context.config = self.hub.node.config = config
-        # Couriers are otherwise kept, since they hold the pause that a service asked for.
+        # Senders are otherwise kept, since they hold the pause that a service asked for.
         if changed:
             context.channels = channels
         if self._opened:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from misakanet.errors import MisakaError
-from misakanet.storage.state_db import open_state
+from misakanet.storage.sqlite import open_state
 
 T = TypeVar("T")
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from misakanet.storage.files import read_json
-from misakanet.storage.private import private_file
+from misakanet.config.private_files import private_file
+from misakanet.files import read_json
 
 _TEXTS = ("id", "role", "name", "kind")
 _TIMES = ("created", "expires")

@@ -8,12 +8,12 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from misakanet.errors import CaseClosed, InvalidInput, MisakaError, NotFound
-from misakanet.hub.announcer import Announcer, announcements_in
-from misakanet.hub.changes import Changes
+from misakanet.hub.change_tracker import ChangeTracker
+from misakanet.hub.chat.event_handler import objection
+from misakanet.hub.chat.request_queue import Request
 from misakanet.hub.context import Context
-from misakanet.hub.desk import objection
 from misakanet.hub.feed import Feed
-from misakanet.hub.inbox import Request
+from misakanet.hub.notify.announcer import Announcer, announcements_in
 from misakanet.hub.role import Role
 from misakanet.node import Node, SyncReport
 
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 class Worker:
     def __init__(self, node: Node, context: Context, role: Role, feed: Feed) -> None:
-        self.changes = Changes(node, context, feed)
+        self.changes = ChangeTracker(node, context, feed)
         self.in_charge = False
         """Whether this hub is active and has caught up with what other hubs did."""
         self.problem = ""
@@ -100,8 +100,8 @@ class Worker:
     def _set_in_charge(self) -> None:
         if not self.in_charge:
             self.in_charge = True
-            for courier in self._context.couriers.values():
-                courier.wake()
+            for sender in self._context.senders.values():
+                sender.wake()
 
     def _look(self) -> None:
         self.changes.look(announce=self._role.active)
@@ -109,7 +109,7 @@ class Worker:
     def _answer_requests(self) -> None:
         """Also on standby: whoever clicked was told that it is recorded."""
         context = self._context
-        if not (requests := context.inbox.waiting()):
+        if not (requests := context.requests.waiting()):
             return
         # A verdict on a case that was just settled elsewhere would reopen it.
         self._node.pull()
@@ -124,7 +124,7 @@ class Worker:
     def _carry_out(self, request: Request) -> bool:
         """Whether a verdict was written."""
         context, judge = self._context, f"feishu:{request.user}"
-        case = context.board.cases.get(request.case)
+        case = context.snapshot.cases.get(request.case)
         refusal, written = "", False
         if case is None:
             refusal = context.words("unknown", case=request.case)
@@ -144,7 +144,7 @@ class Worker:
             self._look()
         if refusal:
             context.reply(f"{request.key}/refused", request.chat, refusal)
-        context.inbox.done(request.key)
+        context.requests.done(request.key)
         return written
 
     def _record_announcements(self) -> bool:
@@ -162,6 +162,6 @@ class Worker:
 
     def _is_news(self, announcement: dict[str, Any]) -> bool:
         """False if git has this announcement or a later one, as it may after a crash."""
-        told = self._context.board.told.get(announcement["channel"], {})
+        told = self._context.snapshot.told.get(announcement["channel"], {})
         latest = told.get(announcement["case"], {}).get(announcement["message"])
         return latest is None or latest.id == announcement["after"]

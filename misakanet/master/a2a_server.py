@@ -31,9 +31,9 @@ from starlette.routing import Route
 from misakanet import __version__
 from misakanet.errors import InvalidInput, MisakaError
 from misakanet.hub.web_address import public_url
-from misakanet.master.caller import Caller
-from misakanet.master.failures import Refused
-from misakanet.master.gate import grant_of
+from misakanet.master.auth.caller import Caller
+from misakanet.master.error_responses import Refused
+from misakanet.master.middleware import grant_of
 from misakanet.master.site import Site
 from misakanet.model.structured import load_json
 from misakanet.model.text import one_line, printable
@@ -73,7 +73,7 @@ def a2a_routes(site: Site) -> list[Route]:
 
     async def card(request: Request) -> Response:
         require_enabled()
-        # The gate has checked the Host header, and it is the name that this client can reach.
+        # The middleware has checked the Host header, and it is the name that this client can reach.
         base = public_url(site.config) or f"http://{request.headers['host']}"
         response: Response = await create_agent_card_routes(_card(site, base))[0].endpoint(request)
         return response

@@ -5,10 +5,10 @@ import socket
 from urllib.parse import urlsplit
 
 from misakanet.config import Config
+from misakanet.config.private_files import OWNER_ONLY, changing, private_file
+from misakanet.files import read_json, write_json
 from misakanet.hub.web_address import PAGES, public_url
 from misakanet.master.token_manager import LINK, MASTER, TokenManager
-from misakanet.storage.files import read_json, write_json
-from misakanet.storage.private import OWNER_ONLY, changing, private_file
 
 _FILE = "address.json"
 

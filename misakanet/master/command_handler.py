@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from misakanet.errors import InvalidInput
 from misakanet.hub.hermes import HermesHub
-from misakanet.master.audit import AuditLog
-from misakanet.master.caller import Caller
+from misakanet.master.auth.audit import AuditLog
+from misakanet.master.auth.caller import Caller
 from misakanet.master.token_manager import MASTER, Grant
 from misakanet.model.text import one_line
 from misakanet.node import Delivery

@@ -1,4 +1,4 @@
-"""The hub's web app: REST, events, A2A, MCP and the review page, behind one gate."""
+"""The hub's web app: REST, events, A2A, MCP and the review page, behind one middleware."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +10,8 @@ from starlette.responses import Response
 from misakanet import __version__
 from misakanet.errors import MisakaError
 from misakanet.master.a2a_server import a2a_routes
-from misakanet.master.failures import Refused, json_failure
-from misakanet.master.gate import Gate, is_page
+from misakanet.master.error_responses import Refused, json_failure
+from misakanet.master.middleware import RequestChecks, is_page
 from misakanet.master.routes import agents, cases, events, graph, hub, lessons, shapes, tokens
 from misakanet.master.site import Site
 from misakanet.master.web.app import mount_pages
@@ -57,7 +57,7 @@ def create_app(site: Site, mcp: "BuildServer | None" = None) -> FastAPI:
         lifespan=tools.router.lifespan_context if tools else None,
     )
     app.state.site = site
-    app.add_middleware(Gate, site=site)
+    app.add_middleware(RequestChecks, site=site)
     for family in (lessons, cases, agents, graph, hub, events, tokens):
         app.include_router(family.router, responses=_FAILURES)
     app.router.routes += [*a2a_routes(site), *(tools.routes if tools else ())]

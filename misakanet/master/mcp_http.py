@@ -9,8 +9,8 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 from starlette.requests import Request
 
-from misakanet.master.caller import Caller
-from misakanet.master.gate import BODY_BYTES, caller_of
+from misakanet.master.auth.caller import Caller
+from misakanet.master.middleware import BODY_BYTES, caller_of
 from misakanet.master.site import Site
 from misakanet.master.token_manager import Unauthorized
 from misakanet.node import Node
@@ -37,6 +37,6 @@ def mcp_app(site: Site, build_server: BuildServer) -> Starlette:
         stateless_http=True,
         json_response=True,
         max_request_body_size=BODY_BYTES,
-        # The gate checks Host and Origin, and also knows hub.public_url.
+        # The middleware checks Host and Origin, and also knows hub.public_url.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )

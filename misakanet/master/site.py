@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from misakanet.config import Config
 from misakanet.hub.service import HubService, Standby
-from misakanet.master.access import Access
-from misakanet.master.caller import Caller
+from misakanet.master.auth.access import Access
+from misakanet.master.auth.caller import Caller
 from misakanet.master.token_manager import Grant
-from misakanet.model.setting import parse_system
+from misakanet.model.applies import parse_system
 from misakanet.node import SyncReport
 
 T = TypeVar("T")

@@ -13,14 +13,14 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from misakanet.config import Config
+from misakanet.config.private_files import OWNER_ONLY, changing
+from misakanet.config.secret_store import SHARED_SECRET, get_secret
 from misakanet.errors import Forbidden, InvalidInput, MisakaError, NotFound
+from misakanet.files import write_json
 from misakanet.hub.token_file import live_entries, token_file
-from misakanet.master.audit import AuditLog, timestamp
-from misakanet.master.secret_store import SHARED_SECRET, get_secret
+from misakanet.master.auth.audit import AuditLog, timestamp
 from misakanet.model import limits
 from misakanet.model.text import one_line
-from misakanet.storage.files import write_json
-from misakanet.storage.private import OWNER_ONLY, changing
 
 MASTER, AGENT = "master", "agent"
 TOKEN, LINK, SESSION = "token", "link", "session"

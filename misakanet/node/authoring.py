@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
+from misakanet.files import read_text
 from misakanet.model import frontmatter, limits
 from misakanet.model.lesson import (
     Lesson,
@@ -15,15 +16,14 @@ from misakanet.model.lesson import (
     label,
     split_tags,
 )
-from misakanet.node.drafts import checked_body, checked_fields, checked_header
+from misakanet.node.input_checks import checked_body, checked_fields, checked_header
 from misakanet.node.location import PathLike
 from misakanet.node.results import Delivery, Imported, Saved
 from misakanet.node.workspace import Workspace, checked_note
 from misakanet.storage.catalog import Catalog
-from misakanet.storage.files import read_text
 
 if TYPE_CHECKING:
-    from misakanet.node.change import Change
+    from misakanet.node.plans.change import Change
 
 
 class Authoring(Workspace):
@@ -51,8 +51,8 @@ class Authoring(Workspace):
         another node confirms it), new text from its own node is appended, and new text from
         another node becomes a rival in a case.
         """
-        from misakanet.node.adding import Addition
-        from misakanet.node.change import Change
+        from misakanet.node.plans.adding import Addition
+        from misakanet.node.plans.change import Change
 
         body = checked_body(body)
         given = checked_fields(title, domain, tags, status, applies)
@@ -115,7 +115,7 @@ class Authoring(Workspace):
 
         With `expected_rev`, it is refused if the lesson has changed since it was read.
         """
-        from misakanet.node.retiring import follow_status
+        from misakanet.node.plans.retiring import follow_status
 
         body = None if body is None else checked_body(body)
         fields = checked_fields(title, domain, tags, status, applies)
@@ -145,7 +145,7 @@ class Authoring(Workspace):
         self, name: str, reason: str = "", *, by: str | None = None, push: bool = True
     ) -> Saved:
         """Take a lesson out of search, keeping its file. `by` names the one to read instead."""
-        from misakanet.node.retiring import retire
+        from misakanet.node.plans.retiring import retire
 
         reason = checked_note(reason)
         with self._change(push) as change:
@@ -167,7 +167,7 @@ class Authoring(Workspace):
 
     def restore(self, name: str, *, push: bool = True) -> Saved:
         """Undo a retirement."""
-        from misakanet.node.retiring import restore
+        from misakanet.node.plans.retiring import restore
 
         with self._change(push) as change:
             lesson, outcome = self._editable(name), "unchanged"
@@ -186,7 +186,7 @@ class Authoring(Workspace):
         self, paths: Iterable[PathLike], *, reference: bool = False, push: bool = True
     ) -> Imported:
         """Copy Markdown files and folders in, as they are, in one commit. Safe to repeat."""
-        from misakanet.node.importing import Import, sources
+        from misakanet.node.plans.importing import Import, sources
 
         found = sources(paths, reference)
         with self._change(push) as change:

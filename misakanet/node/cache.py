@@ -13,9 +13,9 @@ from misakanet.model import layout
 from misakanet.model.lesson import Lesson
 from misakanet.search.glossary import load_glossary
 from misakanet.search.index import VERSION, IndexDamaged, TextIndex
-from misakanet.storage.cache_db import Busy, connect, transaction
 from misakanet.storage.catalog import Catalog
-from misakanet.storage.intake import Progress, Refresher
+from misakanet.storage.catalog.database import Busy, connect, transaction
+from misakanet.storage.catalog.refresh import Progress, Refresher
 
 if TYPE_CHECKING:
     from misakanet.search.semantic import SemanticEngine

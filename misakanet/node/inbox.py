@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from misakanet.files import read_json, write_json
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.text import digest, one_line
+from misakanet.node.plans.voting import describe_vote
 from misakanet.node.results import News, Recorded
-from misakanet.node.voting import describe_vote
 from misakanet.node.workspace import Workspace
 from misakanet.orchestrator.confidence import counted_votes, is_author
 from misakanet.orchestrator.subscription import SubscriptionManager
 from misakanet.storage.catalog import Catalog
-from misakanet.storage.files import read_json, write_json
 
 Keyed = tuple[str, News]
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
 from misakanet.model.events import VOTE_VALUES
+from misakanet.node.plans.voting import cast, would_count
 from misakanet.node.results import Comparison, Recorded, Scanned
-from misakanet.node.voting import cast, would_count
 from misakanet.node.workspace import Workspace, checked_note
 from misakanet.orchestrator.confidence import is_author
 
 if TYPE_CHECKING:
     from misakanet.model.case import Case
-    from misakanet.node.change import Change
+    from misakanet.node.plans.change import Change
     from misakanet.orchestrator.arbitration_queue import ArbitrationQueue
 
 FLAG_REASONS = tuple(value for value in VOTE_VALUES if value != "confirm")
@@ -43,7 +43,7 @@ class Judging(Workspace):
 
     def dispute(self, first: str, second: str, note: str = "", *, push: bool = True) -> Recorded:
         """Open a case between two lessons, or bring one into the other's open case."""
-        from misakanet.node.neighbours import dispute
+        from misakanet.node.plans.neighbours import dispute
 
         note = checked_note(note)
         with self._change(push) as change:
@@ -64,21 +64,21 @@ class Judging(Workspace):
 
     def cases(self, include_resolved: bool = False) -> "list[Case]":
         """The pending cases, then any resolved ones."""
-        from misakanet.node.comparing import with_confidence
+        from misakanet.node.views.comparing import with_confidence
 
         found = self._queue().cases(include_resolved)
         return self._read(lambda catalog: with_confidence(catalog, found, self.clock()))
 
     def case(self, name: str) -> "Case":
         """By id or unique prefix."""
-        from misakanet.node.comparing import with_confidence
+        from misakanet.node.views.comparing import with_confidence
 
         found = self._queue().get(name)
         return self._read(lambda catalog: with_confidence(catalog, [found], self.clock()))[0]
 
     def compare(self, name: str) -> Comparison:
         """A case with its texts, their difference and a recommendation."""
-        from misakanet.node.comparing import compare
+        from misakanet.node.views.comparing import compare
 
         case = self.case(name)
         return self._read(lambda catalog: compare(catalog, case, self.clock()))
@@ -131,7 +131,7 @@ class Judging(Workspace):
 
     def scan(self, *, push: bool = True) -> Scanned:
         """Run the detector over every live lesson."""
-        from misakanet.node.scanning import new_suspects, record_suspects
+        from misakanet.node.plans.scanning import new_suspects, record_suspects
 
         found = new_suspects(self._cache, self._read)
         if not found:

@@ -7,9 +7,9 @@ from typing import Any
 
 from misakanet.config import Config, state_dir
 from misakanet.errors import InvalidInput
+from misakanet.files import read_json, write_json
 from misakanet.model import layout, limits
 from misakanet.model.text import one_line
-from misakanet.storage.files import read_json, write_json
 
 PathLike = str | os.PathLike[str]
 

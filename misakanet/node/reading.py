@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from misakanet.errors import InvalidInput, MisakaError
+from misakanet.failures.excerpt import focus
 from misakanet.model import layout
 from misakanet.model.lesson import Lesson, LessonInfo, split_tags
 from misakanet.model.text import encodable, one_line
 from misakanet.node.results import Revision, Shown
 from misakanet.node.workspace import Workspace
 from misakanet.search.engine import Engine, Filters
-from misakanet.search.excerpt import focus
 from misakanet.search.finder import Results, find, trust_in
 from misakanet.storage.catalog import Catalog
 
@@ -124,14 +124,14 @@ class Reading(Workspace):
 
     def history(self, name: str) -> list[Revision]:
         """A lesson's commits, votes and verdicts, newest first."""
-        from misakanet.node.history import history
+        from misakanet.node.views.history import history
 
         lesson = self._lesson(name)
         return self._read(lambda catalog: history(catalog, lesson))
 
     def lesson_at(self, name: str, commit: str) -> Lesson:
         """A lesson as it was at a commit of its history."""
-        from misakanet.node.history import lesson_at
+        from misakanet.node.views.history import lesson_at
 
         return lesson_at(self.root, self._lesson(name), commit)
 

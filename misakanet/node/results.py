@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from misakanet.model import setting
+from misakanet.model import applies
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.standing import Standing
 from misakanet.orchestrator.confidence import Trust
@@ -10,7 +10,7 @@ from misakanet.orchestrator.confidence import Trust
 if TYPE_CHECKING:
     from misakanet.model.case import Case
     from misakanet.orchestrator.skill_indexer import ManifestReport
-    from misakanet.storage.gate import Held
+    from misakanet.storage.git.gate import Held
 
 
 class Delivery(NamedTuple):
@@ -117,7 +117,7 @@ class Shown(NamedTuple):
             "confidence": self.trust.confidence,
             "worked_for": self.trust.worked_for,
             "trust": self.trust.to_json(),
-            "setting": setting.describe(self.lesson.header),
+            "setting": applies.describe(self.lesson.header),
         }
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from misakanet.config import Config, cache_dir, load_config, state_dir
 from misakanet.config.folders import default_store
 from misakanet.errors import InvalidInput, NotFound
-from misakanet.model import limits, setting
+from misakanet.model import applies, limits
 from misakanet.model.events import Event
 from misakanet.model.lesson import Lesson
 from misakanet.model.text import digest, one_line
@@ -19,12 +19,12 @@ from misakanet.node.cache import Cache
 from misakanet.node.location import PathLike
 from misakanet.node.results import Recorded
 from misakanet.storage.catalog import Catalog
-from misakanet.storage.intake import Progress
-from misakanet.storage.lookup import look_up
+from misakanet.storage.catalog.lookup import look_up
+from misakanet.storage.catalog.refresh import Progress
 
 if TYPE_CHECKING:
-    from misakanet.node.change import Change
-    from misakanet.node.publisher import Publisher
+    from misakanet.node.clone.publisher import Publisher
+    from misakanet.node.plans.change import Change
     from misakanet.storage.knowledge_graph import KnowledgeGraph
     from misakanet.sync.remote import Fence
 
@@ -52,7 +52,7 @@ class Workspace:
             root = None
         self.root = root or location.absolute(default_store())
         self.name = location.node_name(name, self.config, self.root)
-        self.system = setting.current_os()
+        self.system = applies.current_os()
         """Where its user works: searches are weighed by it, and new lessons record it."""
         self.fence: Fence | None = None
         """The active hub's guard on each push of the main branch."""
@@ -134,7 +134,7 @@ class Workspace:
         return lesson
 
     def _publisher(self) -> "Publisher":
-        from misakanet.node.publisher import Publisher
+        from misakanet.node.clone.publisher import Publisher
 
         self._require_folder()
         return Publisher(
@@ -144,9 +144,9 @@ class Workspace:
     @contextmanager
     def _change(self, push: bool) -> Iterator["Change"]:
         """The one write path: lock, let the caller fill a Change, commit it, deliver it."""
-        from misakanet.node.agent_rule import check_agent_change
-        from misakanet.node.change import Change
-        from misakanet.storage.event_log import event_files
+        from misakanet.node.plans.agent_rule import check_agent_change
+        from misakanet.node.plans.change import Change
+        from misakanet.storage.event_files import event_files
 
         publisher, change = self._publisher(), Change(self.root)
         with publisher.writing():

@@ -12,7 +12,7 @@ from misakanet.model.lesson import LessonInfo, label
 from misakanet.model.links import Link
 from misakanet.model.skill import ID_CHARS
 from misakanet.model.standing import Standing, authors, own_standing
-from misakanet.orchestrator.directory import Directory
+from misakanet.orchestrator.event_targets import EventTargets
 from misakanet.orchestrator.graph_edits import GraphEdits
 from misakanet.orchestrator.link_targets import LinkTargets
 from misakanet.orchestrator.skill_weights import (
@@ -42,7 +42,7 @@ def build_graph(
 ) -> GraphData:
     """`lessons` includes skill versions, `links` is by path, and `state` is their fold."""
     history = without_repeats(event for event in events if event.type in GRAPH_EVENTS)
-    builder = _Builder(Directory(lessons), state.standings)
+    builder = _Builder(EventTargets(lessons), state.standings)
     usage = {label(skill, ID_CHARS): each for skill, each in usage_by_skill(history).items()}
     builder.add_skills(history, usage)
     builder.add_lessons()
@@ -53,8 +53,8 @@ def build_graph(
 
 
 class _Builder:
-    def __init__(self, directory: Directory, standings: Mapping[str, Standing]) -> None:
-        self.directory = directory
+    def __init__(self, event_targets: EventTargets, standings: Mapping[str, Standing]) -> None:
+        self.event_targets = event_targets
         self.standings = standings
         self.nodes: dict[str, dict[str, Any]] = {}
         self.edges: list[Edge] = []
@@ -63,7 +63,7 @@ class _Builder:
 
     def add_skills(self, history: Sequence[Event], usage: Mapping[str, Usage]) -> None:
         submissions = {event.id: event for event in history if event.type == "skill"}
-        versions = [each for each in self.directory.by_path.values() if each.kind == "skill"]
+        versions = [each for each in self.event_targets.by_path.values() if each.kind == "skill"]
         # The version that counts names the skill. One that was removed or upgraded has no say.
         for state in ("live", "copy", "loser"):
             for version in (each for each in versions if self._standing(each).state == state):
@@ -85,7 +85,7 @@ class _Builder:
                     self._connect(skill, label(other, ID_CHARS), "related", "feedback")
 
     def add_lessons(self) -> None:
-        for path, lesson in self.directory.by_path.items():
+        for path, lesson in self.event_targets.by_path.items():
             if lesson.kind != "skill":
                 # An id may be repeated, or be a skill's. The path is always the lesson's own.
                 self.ids[path] = node = path if lesson.id in self.nodes else lesson.id
@@ -131,7 +131,7 @@ class _Builder:
                     self._connect(first, second, "related", reason)
 
     def add_links(self, links: Mapping[str, Sequence[Link]]) -> None:
-        lessons = (each for each in self.directory.by_path.values() if each.kind != "skill")
+        lessons = (each for each in self.event_targets.by_path.values() if each.kind != "skill")
         targets = LinkTargets(lessons if links else ())
         for path in sorted(links.keys() & self.ids.keys()):
             for link in sorted(links[path]):
@@ -143,7 +143,7 @@ class _Builder:
                     self._connect(self.ids[path], other, _LINK_EDGES[link.reason], link.reason)
 
     def finish(self, history: Sequence[Event], usage: Mapping[str, Usage]) -> GraphData:
-        edits = GraphEdits(self.nodes, self.directory, self.ids)
+        edits = GraphEdits(self.nodes, self.event_targets, self.ids)
         kept = edits.merges(history)
         edges = edits.links(history, kept)
         merged: dict[str, list[str]] = defaultdict(list)

@@ -6,13 +6,13 @@ from typing import Any
 
 from misakanet.model.events import Event
 from misakanet.model.graph import Edge
-from misakanet.orchestrator.directory import Directory
+from misakanet.orchestrator.event_targets import EventTargets
 
 
 @dataclass(frozen=True)
 class GraphEdits:
     nodes: Mapping[str, dict[str, Any]]
-    directory: Directory
+    event_targets: EventTargets
     ids: Mapping[str, str]
     """The node of each lesson and skill version, by path."""
 
@@ -57,5 +57,5 @@ class GraphEdits:
         name, rev = event[end], event.text(f"{end}_rev")
         if not rev and name in self.nodes:
             return str(name)
-        lesson = self.directory.find(name, rev)
+        lesson = self.event_targets.find(name, rev)
         return self.ids.get(lesson.path) if lesson else None

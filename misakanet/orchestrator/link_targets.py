@@ -8,7 +8,7 @@ from misakanet.model import layout
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.links import Link, stem
 from misakanet.model.text import fold_case
-from misakanet.orchestrator.directory import seniority
+from misakanet.orchestrator.event_targets import seniority
 
 
 def spellings(path: str, link: Link) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from misakanet.model.events import Event
 from misakanet.model.lesson import LessonInfo
-from misakanet.orchestrator.directory import Directory
+from misakanet.orchestrator.event_targets import EventTargets
 from misakanet.orchestrator.verdicts import Rulings
 
 # When one disagreement shows in several ways, the first of these names its case.
@@ -22,7 +22,7 @@ class Rivalry:
 
 
 def open_rivalries(
-    directory: Directory,
+    event_targets: EventTargets,
     events: Sequence[Event],
     rulings: Rulings,
     live: Mapping[str, str],
@@ -37,8 +37,8 @@ def open_rivalries(
         for path in ruling.seen:
             judged[path].add(ruling.event.id)
     found = (
-        *_structural([directory.by_path[path] for path in live], directory),
-        *_raised(events, rulings, directory),
+        *_structural([event_targets.by_path[path] for path in live], event_targets),
+        *_raised(events, rulings, event_targets),
         *deadlocks,
     )
     unsettled = []
@@ -54,7 +54,7 @@ def open_rivalries(
     return _connected(sorted(unsettled, key=lambda each: (_KINDS.index(each.kind), each.key)))
 
 
-def _structural(lessons: Iterable[LessonInfo], directory: Directory) -> Iterator[Rivalry]:
+def _structural(lessons: Iterable[LessonInfo], event_targets: EventTargets) -> Iterator[Rivalry]:
     groups: dict[tuple[str, str], set[str]] = defaultdict(set)
     for lesson in lessons:
         if lesson.kind == "skill":
@@ -64,7 +64,7 @@ def _structural(lessons: Iterable[LessonInfo], directory: Directory) -> Iterator
         if not lesson.translated_from:
             groups["title", f"{lesson.kind}/{lesson.language}/{lesson.title_key}"].add(lesson.path)
         if lesson.alternative_of:
-            origin = directory.find(lesson.alternative_of)
+            origin = event_targets.find(lesson.alternative_of)
             root = origin.id if origin else lesson.alternative_of
             forks = groups["fork", f"{lesson.language}/{root}"]
             forks.add(lesson.path)
@@ -73,10 +73,12 @@ def _structural(lessons: Iterable[LessonInfo], directory: Directory) -> Iterator
     return (Rivalry(kind, key, frozenset(paths)) for (kind, key), paths in groups.items())
 
 
-def _raised(events: Sequence[Event], rulings: Rulings, directory: Directory) -> Iterator[Rivalry]:
+def _raised(
+    events: Sequence[Event], rulings: Rulings, event_targets: EventTargets
+) -> Iterator[Rivalry]:
     for event in events:
         if event.type == "dispute":
-            found = (directory.find(named["id"], named["rev"]) for named in event["lessons"])
+            found = (event_targets.find(named["id"], named["rev"]) for named in event["lessons"])
             key = "+".join(sorted(named["id"] for named in event["lessons"]))
             yield Rivalry(_kind(event), key, frozenset(each.path for each in found if each))
     settled = {ruling.event["case"] for ruling in rulings.in_force}

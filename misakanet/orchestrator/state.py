@@ -13,8 +13,8 @@ from misakanet.model.case import Case
 from misakanet.model.events import FOLDED_TYPES, Event, in_order
 from misakanet.model.lesson import LessonInfo, path_id
 from misakanet.model.standing import Standing, authors, own_standing
-from misakanet.orchestrator.directory import Directory
-from misakanet.orchestrator.docket import build_cases
+from misakanet.orchestrator.case_ids import build_cases
+from misakanet.orchestrator.event_targets import EventTargets
 from misakanet.orchestrator.rivalry import Rivalry, open_rivalries
 from misakanet.orchestrator.skill_history import current_events
 from misakanet.orchestrator.verdicts import Rulings, circles, weigh
@@ -30,50 +30,50 @@ class State:
 
 
 def fold(lessons: Iterable[LessonInfo], events: Iterable[Event]) -> State:
-    directory = Directory(lessons)
+    event_targets = EventTargets(lessons)
     history = in_order(event for event in events if event.type in FOLDED_TYPES)
-    rulings = weigh(history, directory)
+    rulings = weigh(history, event_targets)
 
-    standings = {path: own_standing(lesson) for path, lesson in directory.by_path.items()}
-    standings |= _superseded(directory)
+    standings = {path: own_standing(lesson) for path, lesson in event_targets.by_path.items()}
+    standings |= _superseded(event_targets)
     beaten = {path for ruling in rulings.in_force for path in ruling.losers}
-    standings |= _replaced_skills(directory, history, beaten)
+    standings |= _replaced_skills(event_targets, history, beaten)
     for ruling in rulings.in_force:
         state = "copy" if ruling.event["outcome"] == "duplicate" else "loser"
         for path in ruling.losers:
             standings[path] = Standing(state, ruling.winner, ruling.event["case"])
 
-    deadlocks = _break_circles(directory, standings)
-    live = _fold_copies(directory, standings)
-    _follow_leads(directory, standings)
-    rivalries = open_rivalries(directory, history, rulings, live, deadlocks)
-    cases = build_cases(directory, history, rulings, live, rivalries)
+    deadlocks = _break_circles(event_targets, standings)
+    live = _fold_copies(event_targets, standings)
+    _follow_leads(event_targets, standings)
+    rivalries = open_rivalries(event_targets, history, rulings, live, deadlocks)
+    cases = build_cases(event_targets, history, rulings, live, rivalries)
     for case in cases.values():
         for version in case.versions if case.pending else ():
             standings[version.path] = standings[version.path]._replace(case=case.id)
     special = {
         path: standing
         for path, standing in standings.items()
-        if standing != own_standing(directory.by_path[path])
+        if standing != own_standing(event_targets.by_path[path])
     }
     return State(special, cases, _records(rulings))
 
 
-def _superseded(directory: Directory) -> dict[str, Standing]:
+def _superseded(event_targets: EventTargets) -> dict[str, Standing]:
     standings = {}
-    for path, lesson in directory.by_path.items():
+    for path, lesson in event_targets.by_path.items():
         if lesson.retired and (name := lesson.superseded_by):
-            heir = directory.by_path.get(name) or directory.find(name)
-            if heir := heir or directory.find(path_id(name)):
+            heir = event_targets.by_path.get(name) or event_targets.find(name)
+            if heir := heir or event_targets.find(path_id(name)):
                 standings[path] = Standing("superseded", heir.path)
     return standings
 
 
 def _replaced_skills(
-    directory: Directory, history: Sequence[Event], beaten: Container[str]
+    event_targets: EventTargets, history: Sequence[Event], beaten: Container[str]
 ) -> dict[str, Standing]:
     current = {event.id for event in current_events(history)}
-    skills = [lesson for lesson in directory.by_path.values() if lesson.kind == "skill"]
+    skills = [lesson for lesson in event_targets.by_path.values() if lesson.kind == "skill"]
     candidates = [skill for skill in skills if skill.slug in current]
     # The last one counts: at best the same text, and at worst a version that lost a verdict.
     candidates.sort(key=lambda skill: skill.path not in beaten)
@@ -87,11 +87,11 @@ def _replaced_skills(
     }
 
 
-def _break_circles(directory: Directory, standings: dict[str, Standing]) -> list[Rivalry]:
+def _break_circles(event_targets: EventTargets, standings: dict[str, Standing]) -> list[Rivalry]:
     """Nodes that each retired a lesson for the other would leave none. They stay, as rivals."""
     deadlocks = []
     for circle in list(circles({path: each.leads_to for path, each in standings.items()})):
-        lessons = [directory.by_path[path] for path in circle]
+        lessons = [event_targets.by_path[path] for path in circle]
         for lesson in lessons:
             replaced = standings[lesson.path].state == "superseded"
             if replaced and lesson.kind != "skill" and len(circle) > 1:
@@ -101,11 +101,11 @@ def _break_circles(directory: Directory, standings: dict[str, Standing]) -> list
     return deadlocks
 
 
-def _fold_copies(directory: Directory, standings: dict[str, Standing]) -> dict[str, str]:
+def _fold_copies(event_targets: EventTargets, standings: dict[str, Standing]) -> dict[str, str]:
     """Let the senior of equal texts stand for the rest. Maps each to the one that stands for it."""
     first: dict[tuple[str, str], str] = {}
     live = {}
-    for path, lesson in directory.by_path.items():
+    for path, lesson in event_targets.by_path.items():
         if standings[path].live:
             live[path] = first.setdefault((lesson.kind, lesson.rev), path)
             if live[path] != path:
@@ -113,7 +113,7 @@ def _fold_copies(directory: Directory, standings: dict[str, Standing]) -> dict[s
     return live
 
 
-def _follow_leads(directory: Directory, standings: dict[str, Standing]) -> None:
+def _follow_leads(event_targets: EventTargets, standings: dict[str, Standing]) -> None:
     """Point each lesson at the live end of its chain, and credit that one with its copies."""
     writers: dict[str, set[str]] = defaultdict(set)
     ends = {}
@@ -124,7 +124,7 @@ def _follow_leads(directory: Directory, standings: dict[str, Standing]) -> None:
             end = standings[end].leads_to
         ends[path] = end if end and standings[end].live else ""
         if standings[path].state in ("live", "copy"):
-            writers[standings[path].leads_to or path] |= authors(directory.by_path[path])
+            writers[standings[path].leads_to or path] |= authors(event_targets.by_path[path])
     for path, standing in standings.items():
         if standing.live:
             standings[path] = standing._replace(sources=len(writers[path]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from misakanet.model.events import Event
-from misakanet.orchestrator.directory import Directory
+from misakanet.orchestrator.event_targets import EventTargets
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Rulings:
     undone: list[Ruling]
 
 
-def weigh(events: Sequence[Event], directory: Directory) -> Rulings:
+def weigh(events: Sequence[Event], event_targets: EventTargets) -> Rulings:
     """Sort the verdicts among `events`, which are in their logical order."""
     replaced = {
         verdict
@@ -39,7 +39,7 @@ def weigh(events: Sequence[Event], directory: Directory) -> Rulings:
         if event.type in ("verdict", "reopen")
         for verdict in event["supersedes"]
     }
-    rulings = [_read(event, directory) for event in events if event.type == "verdict"]
+    rulings = [_read(event, event_targets) for event in events if event.type == "verdict"]
     active = [ruling for ruling in rulings if ruling.event.id not in replaced]
     # One disagreement reopens the whole case, so its other verdicts wait too.
     cases = _at_odds(active)
@@ -52,12 +52,12 @@ def weigh(events: Sequence[Event], directory: Directory) -> Rulings:
     )
 
 
-def _read(event: Event, directory: Directory) -> Ruling:
+def _read(event: Event, event_targets: EventTargets) -> Ruling:
     kept: set[str] = set()
     beaten: set[str] = set()
     winner = ""
     for version in event["versions"]:
-        found = directory.find(version["id"], version["rev"])
+        found = event_targets.find(version["id"], version["rev"])
         if not found:
             continue
         won = event["outcome"] in ("winner", "duplicate") and version["label"] == event["winner"]
@@ -65,9 +65,9 @@ def _read(event: Event, directory: Directory) -> Ruling:
         # A verdict follows a lesson through its edits. Of other lessons, it favours those that
         # equal a kept one as it is now, and condemns only a text that the judge saw.
         if won or event["outcome"] == "both":
-            kept |= directory.with_text(found.rev)
+            kept |= event_targets.with_text(found.rev)
         else:
-            beaten |= {found.path, *directory.with_text(version["rev"])}
+            beaten |= {found.path, *event_targets.with_text(version["rev"])}
     return Ruling(event, frozenset(kept | beaten), frozenset(beaten - kept), winner)
 
 

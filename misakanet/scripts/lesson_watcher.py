@@ -8,8 +8,8 @@ if not __package__:  # Run as a file, from a clone that may not be installed.
 
 import click
 
-from misakanet.agents.hosts.rules import Rules
-from misakanet.agents.install import apply_additions, plan_addition
+from misakanet.agents.install.installer import apply_additions, plan_addition
+from misakanet.agents.install.rules import Rules
 from misakanet.agents.mirror import mirror_lessons
 from misakanet.cli.main import run
 from misakanet.cli.output import note, say

@@ -12,7 +12,7 @@ from misakanet.cli.feedback import feedback, send_feedback, send_report, via_opt
 from misakanet.cli.main import run
 from misakanet.cli.output import FreeText, json_option, no_push_option
 from misakanet.scripts.locate import script_node
-from misakanet.sync.issues_report import checked_report
+from misakanet.sync.issues.report import checked_report
 
 _HELP = {"help_option_names": ["-h", "--help"]}
 

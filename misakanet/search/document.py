@@ -4,8 +4,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from misakanet.model.lesson import Lesson
+from misakanet.model.sections import PROBLEM, header_text, lines_by_role
 from misakanet.search.analyzer import analyze, index_terms
-from misakanet.search.sections import PROBLEM, header_text, lines_by_role
 
 _PROBLEM_CHARS = 1200
 _OPENING_CHARS = 300

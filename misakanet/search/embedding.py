@@ -8,8 +8,8 @@ from typing import Any
 
 from misakanet.errors import MisakaError, MissingExtra
 from misakanet.model.lesson import Lesson
+from misakanet.model.sections import CAUSE, FIX, PROBLEM, lines_by_role
 from misakanet.model.text import encodable, one_line
-from misakanet.search.sections import CAUSE, FIX, PROBLEM, lines_by_role
 
 PASSAGE_VERSION = "1"
 _PASSAGE_CHARS = 500

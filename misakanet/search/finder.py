@@ -4,7 +4,7 @@ import math
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from misakanet.model import setting
+from misakanet.model import applies
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.standing import Standing
 from misakanet.orchestrator.confidence import ConfidenceModel, Trust
@@ -105,7 +105,7 @@ def find(
     shown = []
     for hit in (wanted or hits)[:top]:
         if lesson := catalog.read(hit.lesson.path):
-            described = setting.describe(lesson.header)
+            described = applies.describe(lesson.header)
             shown.append(hit._replace(snippet=snippet(lesson, query), setting=described))
     return shown
 
@@ -148,7 +148,7 @@ def _weighed(
     hits = []
     for match, lesson, standing, via in found.values():
         whole = catalog.read(lesson.path) if lesson.restricted else None
-        mismatch = setting.mismatch(whole.header, system, query) if whole else ""
+        mismatch = applies.mismatch(whole.header, system, query) if whole else ""
         factors = {
             "text": match.score,
             "trust": trusts[lesson.path].rank_weight,

@@ -11,9 +11,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from misakanet.errors import InvalidInput
+from misakanet.files import read_text
 from misakanet.model.text import fold_case
 from misakanet.search.analyzer import is_unspaced, terms
-from misakanet.storage.files import read_text
 
 TEAM_FILE_BYTES = 256 * 1024
 _TERM_CHARS = 60

@@ -9,11 +9,11 @@ from functools import cache
 from typing import Any
 
 from misakanet.errors import MissingExtra
+from misakanet.failures.excerpt import focus
 from misakanet.model.lesson import Lesson
 from misakanet.model.text import encodable, fold_case
 from misakanet.search.common_words import is_common
 from misakanet.search.engine import Filters, Match
-from misakanet.search.excerpt import focus
 
 _STRONG_SHARE = 0.75
 

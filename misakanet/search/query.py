@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from misakanet.failures import excerpt
 from misakanet.model import limits
-from misakanet.search import excerpt
 from misakanet.search.analyzer import forms, humps, is_unspaced, pairs, stem, stems, terms, words
 from misakanet.search.common_words import empty_words, generic_words
 from misakanet.search.glossary import Glossary

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from misakanet.failures.excerpt import focus, is_log
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.text import digest
 from misakanet.search.embedding import PASSAGE_VERSION, embed, load_model, passages
 from misakanet.search.engine import Filters, Match
-from misakanet.search.excerpt import focus, is_log
 from misakanet.search.index import TextIndex
 from misakanet.search.vector_cache import VectorCache
 

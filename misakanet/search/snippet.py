@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from misakanet.failures.excerpt import focus
 from misakanet.model.lesson import Lesson
+from misakanet.model.sections import CAUSE, FENCES, FIX, header_text, lines_by_role
 from misakanet.model.text import fold_case, one_line
 from misakanet.search.analyzer import index_terms, terms
-from misakanet.search.excerpt import focus
-from misakanet.search.sections import CAUSE, FENCES, FIX, header_text, lines_by_role
 
 WIDTH = 160
 _LINES_READ = 200

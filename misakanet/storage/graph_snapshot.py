@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from misakanet.files import write_atomic
 from misakanet.model.events import EDGE_TYPES
 from misakanet.model.graph import Edge, GraphData
-from misakanet.storage.files import write_atomic
 
 _START = b'{"directed": true, "multigraph": true, "graph": '
 _END = b"]}\n"

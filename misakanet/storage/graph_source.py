@@ -12,7 +12,7 @@ from misakanet.model.standing import Standing
 from misakanet.orchestrator.graph_builder import GRAPH_EVENTS, build_graph
 from misakanet.orchestrator.link_targets import spellings
 from misakanet.orchestrator.state import State
-from misakanet.storage.catalog import AMONG, Catalog
+from misakanet.storage.catalog.queries import AMONG, Catalog
 
 _STANDINGS = "SELECT path, state, leads_to, case_id, sources FROM standings"
 

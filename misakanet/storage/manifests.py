@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from misakanet.errors import InvalidInput
+from misakanet.files import read_text, size_text
 from misakanet.model import frontmatter, limits
 from misakanet.model.lesson import heading_of
 from misakanet.model.structured import Malformed, TooComplex, load
 from misakanet.model.text import encodable
-from misakanet.storage.files import read_text, size_text
 
 _SKILL_FILE = "skill.md"
 _DEPTH = 8

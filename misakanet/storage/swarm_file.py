@@ -9,7 +9,7 @@ from misakanet.errors import InvalidInput, MisakaError
 from misakanet.model import layout
 from misakanet.model.lesson import label
 from misakanet.model.structured import load
-from misakanet.storage.library import read_file
+from misakanet.storage.lesson_files import read_file
 
 
 class Swarm(NamedTuple):

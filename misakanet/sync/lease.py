@@ -15,8 +15,8 @@ from typing import NamedTuple
 from misakanet.errors import InvalidInput, MisakaError
 from misakanet.model.lesson import label
 from misakanet.model.structured import json_prefix
-from misakanet.storage.leftovers import run_locking
-from misakanet.storage.repo import Repo, Result
+from misakanet.storage.git.dead_locks import run_locking
+from misakanet.storage.git.repo import Repo, Result
 from misakanet.sync.remote import served_locks
 
 REF = "refs/misaka/hub-lease"

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from misakanet.model import layout, limits
 from misakanet.model.lesson import parse_lesson
 from misakanet.model.text import decode, one_line
-from misakanet.storage import objects
-from misakanet.storage.objects import Entry
-from misakanet.storage.repo import Blocked, Repo
-from misakanet.sync.library_merge import Draft, Shelf, merge_libraries
+from misakanet.storage.git import objects
+from misakanet.storage.git.objects import Entry
+from misakanet.storage.git.repo import Blocked, Repo
+from misakanet.sync.lesson_tree_merge import Draft, Shelf, merge_libraries
 
 MERGE_SUBJECT = "Merge what other nodes shared"
 """Marks a commit of ours that holds no work of its own, and may be thrown away."""

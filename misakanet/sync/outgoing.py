@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from misakanet.files import is_plain
 from misakanet.model import layout, limits
-from misakanet.model.redact import find_secrets
 from misakanet.model.text import one_line
-from misakanet.storage import objects
-from misakanet.storage.files import is_plain
-from misakanet.storage.gate import Held, objection
-from misakanet.storage.objects import Change
-from misakanet.storage.repo import Repo
+from misakanet.redaction.redact import find_secrets
+from misakanet.storage.git import objects
+from misakanet.storage.git.gate import Held, objection
+from misakanet.storage.git.objects import PathChange
+from misakanet.storage.git.repo import Repo
 from misakanet.sync.merge import MERGE_SUBJECT
 
 
@@ -29,13 +29,13 @@ def undelivered(repo: Repo, head: str, published: Sequence[str]) -> list[str]:
     ]
 
 
-def changes(repo: Repo, head: str, published: Sequence[str]) -> list[Change]:
+def changes(repo: Repo, head: str, published: Sequence[str]) -> list[PathChange]:
     """Every file version in those commits, also one that a later commit replaced."""
     raw = ("--format=", "-c", "--root", *objects.RAW)
     return objects.parse_raw(_log(repo, head, published, *raw).lstrip("\0\n").replace("\0\0", "\0"))
 
 
-def other_work(found: Sequence[Change]) -> str:
+def other_work(found: Sequence[PathChange]) -> str:
     """Why these changes are not ours to publish, if so."""
     for change in found:
         if not layout.is_knowledge(change.path) or (change.new and not is_plain(change.path)):
@@ -46,7 +46,7 @@ def other_work(found: Sequence[Change]) -> str:
     return ""
 
 
-def leak(repo: Repo, found: Sequence[Change], messages: Sequence[str], tip: str) -> Held | None:
+def leak(repo: Repo, found: Sequence[PathChange], messages: Sequence[str], tip: str) -> Held | None:
     """The first secret in commits that were made by hand, and so passed no gate."""
     if any(map(find_secrets, messages)):
         return Held("a commit message", 0, "holds a secret")

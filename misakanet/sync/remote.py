@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from misakanet.errors import MisakaError
 from misakanet.model.slug import slugify
-from misakanet.storage.branches import remote_name
-from misakanet.storage.leftovers import Locks, configure, run_locking
-from misakanet.storage.repo import Repo, Result, without_credentials
+from misakanet.storage.git.branches import remote_name
+from misakanet.storage.git.dead_locks import Locks, configure, run_locking
+from misakanet.storage.git.repo import Repo, Result, without_credentials
 
 INBOXES = "misaka/inbox/"
 

@@ -10,17 +10,17 @@ from itertools import count
 from misakanet.errors import MisakaError
 from misakanet.model import layout, limits
 from misakanet.model.text import decode, one_line
-from misakanet.storage.branches import knowledge_branch, movable_branch
-from misakanet.storage.checkout import LocalChanges, advance, finish_interrupted, mend_index
-from misakanet.storage.gate import Held
-from misakanet.storage.leftovers import run_locking
-from misakanet.storage.listing import with_index
-from misakanet.storage.locks import clone_lock
-from misakanet.storage.moves import require_no_hand_move
-from misakanet.storage.objects import Change, read_file_at
-from misakanet.storage.pending import finish_saving
-from misakanet.storage.repo import Blocked, Repo
-from misakanet.storage.shield import pin_attributes
+from misakanet.storage.git.branches import knowledge_branch, movable_branch
+from misakanet.storage.git.checkout import LocalChanges, advance, finish_interrupted, mend_index
+from misakanet.storage.git.dead_locks import run_locking
+from misakanet.storage.git.gate import Held
+from misakanet.storage.git.hand_moves import require_no_hand_move
+from misakanet.storage.git.index_page import with_index
+from misakanet.storage.git.locks import clone_lock
+from misakanet.storage.git.objects import PathChange, read_file_at
+from misakanet.storage.git.obstructions import pin_attributes
+from misakanet.storage.git.pending import finish_saving
+from misakanet.storage.git.repo import Blocked, Repo
 from misakanet.storage.swarm_file import parse_swarm, require_writable
 from misakanet.sync import outgoing
 from misakanet.sync.merge import MERGE_SUBJECT, merge
@@ -41,7 +41,7 @@ class Exchange:
     """Why the work tree lacks what the remote has. Empty if it is up to date."""
     blocked_by_edits: bool = False
     held: list[Held] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
+    changes: list[PathChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     pushes: int = 0
 

@@ -1,9 +1,9 @@
 """Histories that do not simply grow: a remote that was rewritten, and a local squash."""
 
 from misakanet.errors import MisakaError
-from misakanet.storage.files import read_json, write_json
-from misakanet.storage.listing import with_index
-from misakanet.storage.repo import Blocked, Repo
+from misakanet.files import read_json, write_json
+from misakanet.storage.git.index_page import with_index
+from misakanet.storage.git.repo import Blocked, Repo
 from misakanet.sync import outgoing
 from misakanet.sync.merge import merge, merged_tree
 from misakanet.sync.remote import Remote

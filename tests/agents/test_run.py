@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from misakanet.agents.failures.runner import run_command
+from misakanet.agents.runner import run_command
 from tests.agents.support import BODY, LOCKING_SCRIPT, TITLE
 from tests.support import MISAKA, misaka
 

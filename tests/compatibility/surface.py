@@ -101,7 +101,7 @@ def _paths(value, prefix):
 
 def routes_and_tools(folder):
     from hermes_hub import HermesHub
-    from misakanet.agents.mcp_server import build_server
+    from misakanet.agents.mcp.server import build_server
     from misakanet.hub.service import HubService
     from misakanet.master.master_api import create_app
     from misakanet.master.site import Site

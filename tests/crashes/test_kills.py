@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from misakanet.storage import pending
+from misakanet.storage.git import pending
 from tests.crashes import victim
 from tests.crashes.scenes import SCENES
 from tests.crashes.trials import survive

@@ -16,15 +16,18 @@ from pathlib import Path
 
 _PRELOADED = [
     *(f"misakanet.cli.{name}" for name in ("main", "write", "repo", "search", "read", "hub")),
-    *(f"misakanet.node.{name}" for name in ("adding", "importing", "setup", "health")),
+    *(
+        f"misakanet.node.{name}"
+        for name in ("plans.adding", "plans.importing", "clone.setup", "clone.health")
+    ),
     *("git", "filelock", "yaml", "tantivy"),
 ]
 _PRELOADED_FOR_HUB = [
-    *("misakanet.cli.hub_run", "misakanet.hub.hermes", "misakanet.master.secret_store"),
-    *("misakanet.master.server", "misakanet.agents.mcp_server"),
+    *("misakanet.cli.hub_run", "misakanet.hub.hermes", "misakanet.config.secret_store"),
+    *("misakanet.master.server", "misakanet.agents.mcp.server"),
 ]
 _STEPS = {"open", "os.rename", "os.remove", "os.link", "subprocess.Popen", "sqlite3.connect"}
-_PLUMBING = {"repo", "files", "objects", "leftovers", "library", "catalog", "cache_db"}
+_PLUMBING = {"repo", "files", "objects", "dead_locks", "lesson_files", "queries", "database"}
 _LONGEST_DELAY = 0.05
 _PATIENCE = 300
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from misakanet.errors import InvalidInput
-from misakanet.hub.replies import parse_command
+from misakanet.hub.chat.commands import parse_command
 from misakanet.model import frontmatter, limits
 from misakanet.model.events import RESULTS, SHAPES, make_event, parse_event
 from misakanet.model.lesson import parse_lesson
@@ -17,8 +17,8 @@ from misakanet.model.text import decode
 from misakanet.orchestrator.skill_indexer import SkillIndexer
 from misakanet.storage.manifests import parse_manifest
 from misakanet.storage.swarm_file import parse_swarm
-from misakanet.sync.issues import Issue
-from misakanet.sync.issues_report import Feedback, read_report
+from misakanet.sync.issues.report import Feedback, read_report
+from misakanet.sync.issues.tracker import Issue
 from tests.fuzz.strategies import HEADER_KEYS, events, headers
 from tests.fuzz.support import TRIED, UNSAFE, examples, spliced, texts, values
 

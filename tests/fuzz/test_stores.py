@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from misakanet import Node
+from misakanet.files import write_atomic
 from misakanet.model import frontmatter
-from misakanet.storage.files import write_atomic
 from tests.fuzz.strategies import RIVALS, TITLE, events, headers
 from tests.fuzz.support import TRIED, command, examples, read_everything, texts
 

@@ -14,8 +14,8 @@ import yaml
 from misakanet.config import Config, load_config
 from misakanet.config.keys import DEFAULTS
 from tests.gitea import free_port
-from tests.hub.feishu import APP_SECRET
 from tests.hub.support import disagree
+from tests.services.feishu import APP_SECRET
 from tests.support import PROJECT, git, misaka, misaka_json, wait_for
 
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from misakanet import Node
-from misakanet.sync.issues_form import FORM
+from misakanet.sync.issues.form import FORM
 from misakanet.sync.lease import REF
 from tests import gitea
 from tests.hub.support import disagree, pulled

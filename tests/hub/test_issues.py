@@ -6,10 +6,9 @@ import time
 import pytest
 
 from misakanet.config import Config
-from misakanet.hub.checks import check_channels
-from misakanet.sync import issues
+from misakanet.hub.notify.checks import check_channels
 from misakanet.sync.channel import RateLimited
-from misakanet.sync.issues import Tracker
+from misakanet.sync.issues.tracker import Tracker
 from tests.hub.support import pulled
 from tests.support import wait_for
 
@@ -166,7 +165,7 @@ def test_nothing_is_asked_until_a_rate_limit_ends(github, status, headers, messa
 
 
 def test_writes_to_github_are_spaced_out(github, monkeypatch):
-    monkeypatch.setattr(issues, "WRITE_GAP_SECONDS", 1000)
+    monkeypatch.setattr("misakanet.sync.issues.tracker.WRITE_GAP_SECONDS", 1000)
     pauses = []
     client = tracker(github, pause=pauses.append)
     for _ in range(2):

@@ -8,7 +8,7 @@ from misakanet import Node
 from misakanet.config import load_config
 from misakanet.errors import InvalidInput
 from misakanet.hub.service import Standby
-from misakanet.storage.repo import Repo
+from misakanet.storage.git.repo import Repo
 from misakanet.sync.lease import REF, Lease, Terms
 from tests.hub.support import disagree, label_of, pulled, service_on, settled
 from tests.support import git, wait_for

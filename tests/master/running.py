@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import httpx
 
-from misakanet.agents.mcp_server import build_server
+from misakanet.agents.mcp.server import build_server
 from misakanet.config import Config
 from misakanet.hub.hermes import HermesHub
 from misakanet.hub.service import HubService

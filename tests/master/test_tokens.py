@@ -10,8 +10,8 @@ import pytest
 from misakanet.config import Config
 from misakanet.errors import InvalidInput, NotFound
 from misakanet.hub.hermes import HermesHub
-from misakanet.master.audit import AuditLog
-from misakanet.master.throttle import WINDOW_SECONDS, Throttle, Throttled
+from misakanet.master.auth.audit import AuditLog
+from misakanet.master.auth.throttle import WINDOW_SECONDS, Throttle, Throttled
 from misakanet.master.token_manager import AGENT, LINK, TokenManager
 from tests.support import misaka, misaka_json
 

@@ -9,7 +9,7 @@ import pytest
 
 from misakanet import MisakaError, Node
 from misakanet.search.engine import Match
-from misakanet.storage import intake
+from misakanet.storage.catalog import refresh
 from tests.support import git, misaka_json
 
 
@@ -59,7 +59,7 @@ def test_filters(node):
 
 @pytest.mark.parametrize("small_store", [3000, 0])
 def test_a_long_lived_node_sees_files_replaced_added_and_removed(node, monkeypatch, small_store):
-    monkeypatch.setattr(intake, "SMALL_STORE", small_store)
+    monkeypatch.setattr(refresh, "SMALL_STORE", small_store)
     file = node.root / node.add("Animal", "A walrus.").lesson.path
     assert titles(node, "walrus") == ["Animal"]
     (node.root / "new").write_text("# Animal\n\nA narwhal.\n")
@@ -73,7 +73,7 @@ def test_a_long_lived_node_sees_files_replaced_added_and_removed(node, monkeypat
 
 
 def test_a_long_lived_node_on_a_large_store_sees_each_new_event(swarm, monkeypatch):
-    monkeypatch.setattr(intake, "SMALL_STORE", 0)
+    monkeypatch.setattr(refresh, "SMALL_STORE", 0)
     a, b = swarm.join("a"), swarm.join("b")
     lesson = b.as_node("author").add("Walrus", "Text.").lesson
     a.sync()

@@ -5,7 +5,7 @@ import pytest
 
 from misakanet import MisakaError, Node
 from misakanet.errors import Ambiguous, InvalidInput
-from misakanet.storage import listing
+from misakanet.storage.git import index_page
 from tests.support import git
 
 
@@ -167,7 +167,7 @@ def test_a_lesson_is_named_by_id_prefix_slug_or_path(node):
 
 
 def test_a_large_store_has_one_index_for_each_domain(node, monkeypatch):
-    monkeypatch.setattr(listing, "ONE_PAGE_LESSONS", 2)
+    monkeypatch.setattr(index_page, "ONE_PAGE_LESSONS", 2)
     lessons = [node.add(f"T{n}", f"B{n}", domain=d).lesson for n, d in enumerate("xxy")]
     pages = node.root / "lessons/_index"
     assert "[x](_index/x/index.md) | 2 lessons" in (node.root / "lessons/index.md").read_text()

@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from misakanet.sync import lesson_merge, library_merge
+from misakanet.sync import lesson_merge, lesson_tree_merge
 from misakanet.sync.remote import Remote
 from tests.simulation.machine import play, simulate
 from tests.soak import soak
@@ -42,12 +42,12 @@ def merge_by_line(monkeypatch):
 
 
 def let_deletions_win(monkeypatch):
-    real = library_merge._merged
+    real = lesson_tree_merge._merged
 
     def merged(strand):
         return ("", None, None) if strand.base and None in strand else real(strand)
 
-    monkeypatch.setattr(library_merge, "_merged", merged)
+    monkeypatch.setattr(lesson_tree_merge, "_merged", merged)
 
 
 def only_pretend_to_push(monkeypatch):

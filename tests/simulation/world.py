@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
-from misakanet.storage.repo import Repo
+from misakanet.storage.git.repo import Repo
 from misakanet.sync.remote import Remote, RemoteFault
 from tests.simulation.ledger import Act, Ledger
 from tests.support import Swarm, git

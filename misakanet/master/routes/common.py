@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 
-from misakanet.master.caller import Caller
-from misakanet.master.gate import caller_of
+from misakanet.master.auth.caller import Caller
+from misakanet.master.middleware import caller_of
 from misakanet.master.site import Site
 
 Json = dict[str, Any]
-# The gate has checked the token already. This only puts the scheme into the OpenAPI document.
+# The middleware has checked the token already. This only puts the scheme into the OpenAPI document.
 _BEARER = HTTPBearer(auto_error=False, description="From `misaka hub token issue`.")
 
 

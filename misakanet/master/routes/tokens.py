@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
 from misakanet.errors import InvalidInput
-from misakanet.master.gate import client_of
+from misakanet.master.middleware import client_of
 from misakanet.master.routes import shapes
 from misakanet.master.routes.common import Anyone, Json, Limit, Master, TheSite
 from misakanet.master.token_manager import AGENT, MASTER

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from misakanet.model.text import printable
-from misakanet.node.comparing import DIFF_LINES, compared_lines
+from misakanet.node.views.comparing import DIFF_LINES, compared_lines
 
 CONTEXT_LINES = 3
 # Matching is quadratic or worse, so a page matches only so many pairs of words.

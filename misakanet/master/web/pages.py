@@ -13,7 +13,7 @@ from misakanet.master.web.diff import side_by_side
 from misakanet.master.web.picture import PHONE, draw
 from misakanet.master.web.rendering import page, url
 from misakanet.master.web.session import Field, Submitter, Visitor
-from misakanet.model import setting
+from misakanet.model import applies
 from misakanet.model.text import unix_lines
 from misakanet.node import Recorded
 
@@ -132,7 +132,7 @@ def show(request: Request, caller: Visitor, name: str, at: str = "") -> Response
         shown=shown,
         lesson=caller.node.lesson_at(path, at) if at else shown.lesson,
         at=at,
-        setting=setting.describe(shown.lesson.header),
+        setting=applies.describe(shown.lesson.header),
         history=caller.node.history(path),
         related=caller.node.related_lessons(path),
     )

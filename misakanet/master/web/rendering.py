@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse
 
 from misakanet.errors import MisakaError
 from misakanet.hub.web_address import PAGES
-from misakanet.master.failures import headers_of, status_of
+from misakanet.master.error_responses import headers_of, status_of
 from misakanet.master.token_manager import Unauthorized
 from misakanet.master.web.markdown import render_markdown
 from misakanet.master.web.wording import language_for, translate

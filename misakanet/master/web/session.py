@@ -9,8 +9,8 @@ from starlette.responses import RedirectResponse, Response
 
 from misakanet.errors import Forbidden
 from misakanet.hub.web_address import PAGES, public_url
-from misakanet.master.caller import Caller
-from misakanet.master.gate import client_of
+from misakanet.master.auth.caller import Caller
+from misakanet.master.middleware import client_of
 from misakanet.master.routes.common import TheSite
 from misakanet.master.site import Site
 from misakanet.master.token_manager import MASTER, PREFIX, SESSION, Grant, Unauthorized

@@ -1,1 +1,0 @@
-"""Bring up a lesson when a command fails, and ask for feedback when it works again."""

@@ -1,0 +1,70 @@
+"""Answer one event from an agent host. It runs after every command, so it imports little."""
+
+import gc
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NoReturn
+
+from misakanet.agents.hosts.events import HostEvent, parse_event, render_reply
+from misakanet.failures.commands import looks_failed, parse_command
+
+if TYPE_CHECKING:
+    from misakanet.node import Node
+
+EVENT_BYTES = 32 * 1024 * 1024
+DEADLINE_SECONDS = 8.0
+"""Less than the timeout that `install` gives the host, which would show the user an error."""
+
+
+def serve_hook(arguments: Sequence[str], open_node: Callable[[], "Node"]) -> NoReturn:
+    """Read an event on stdin, answer on stdout and exit with 0, whatever goes wrong."""
+    gc.disable()
+    try:
+        threading.Timer(DEADLINE_SECONDS, os._exit, (0,)).start()
+        host = arguments[0]
+        event = parse_event(host, _read_stdin())
+        if event and (text := respond(event, open_node, " ".join(arguments))):
+            os.write(1, (render_reply(host, event, text) + "\n").encode())
+    except BaseException:  # A panic in a Rust library is not an Exception.
+        if os.environ.get("MISAKA_DEBUG"):
+            import traceback
+
+            traceback.print_exc()
+    finally:
+        # Every write is committed by now, and the interpreter's clean-up would cost a tenth more.
+        os._exit(0)
+
+
+def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) -> str:
+    """What to tell the agent, or nothing."""
+    if event.starts_session:
+        from misakanet.agents.hook.session_start import on_session_start
+
+        return on_session_start(open_node(), event)
+    command = parse_command(event.command)
+    if command.is_ours:
+        # `misaka run` does its own lookup, and `misaka show` prints errors that did not happen.
+        return ""
+    unsure = event.failed is None or command.hides_status
+    if event.failed or (unsure and looks_failed(command, event.output)):
+        from misakanet.agents.hook.lookup import on_failure
+
+        call, once = (event.call, reporter), bool(event.session)
+        return on_failure(
+            open_node(), event.session, event.command, event.output, call=call, once=once
+        )
+    from misakanet.agents.hook.follow_up import on_success
+
+    return on_success(event.session, command)
+
+
+def _read_stdin() -> bytes:
+    data = sys.stdin.buffer.read(EVENT_BYTES + 1)
+    if len(data) <= EVENT_BYTES:
+        return data
+    # Read to the end all the same, or the host's write fails.
+    while sys.stdin.buffer.read(1024 * 1024):
+        pass
+    return b""

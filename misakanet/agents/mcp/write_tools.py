@@ -1,0 +1,165 @@
+"""The tools that write to the repo. A docstring here is what the agent reads."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
+
+from mcp.server.mcpserver import Context
+
+from misakanet.agents.mcp import results
+from misakanet.agents.mcp.results import brief, sentences
+from misakanet.errors import InvalidInput
+from misakanet.model.text import printable
+
+if TYPE_CHECKING:
+    from misakanet.node import Delivery, Node, Recorded
+
+T = TypeVar("T")
+
+_ABOUT_SIMILAR = (
+    "Read the similar lessons. If one says the same, `confirm` it. If yours supersedes one, call "
+    "`edit` on that one with `superseded_by`. If one contradicts yours, `dispute` the pair."
+)
+
+
+class Write(Protocol):
+    """Runs `action` with the caller's Node."""
+
+    def __call__(self, ctx: Context, action: Callable[["Node"], T], /) -> T: ...
+
+
+@dataclass(frozen=True)
+class WriteTools:
+    write: Write
+
+    def add(
+        self,
+        ctx: Context,
+        title: str,
+        body: str,
+        domain: str = "",
+        tags: list[str] | str = "",
+        applies: list[str] | None = None,
+        supersedes: str = "",
+        disputes: str = "",
+    ) -> results.Added:
+        """Share a lesson with the team. In `body` (Markdown), give the exact error, the cause and
+        the fix, and no secrets. `applies` limits it, e.g. ["wsl", "node>=18,<21"]. `supersedes`
+        and `disputes` take the id of a lesson that it replaces or contradicts."""
+        saved = self._do(
+            ctx,
+            lambda node: node.add(
+                title,
+                body,
+                domain=domain or None,
+                tags=tags or None,
+                applies=applies,
+                supersedes=supersedes or None,
+                disputes=disputes or None,
+            ),
+        )
+        lesson, standing = saved.lesson, saved.standing
+        note = sentences(
+            standing.disputed and f"It has a rival: a person will settle {standing.case}.",
+            saved.similar and _ABOUT_SIMILAR,
+        )
+        return results.Added(
+            **_written(lesson.id, saved.outcome, saved.delivery, saved.redacted, note),
+            title=lesson.title,
+            path=printable(lesson.path),
+            similar=[brief(each) for each in saved.similar],
+        )
+
+    def edit(
+        self,
+        ctx: Context,
+        id: str,
+        body: str = "",
+        title: str = "",
+        tags: list[str] | None = None,
+        applies: list[str] | None = None,
+        rev: str = "",
+        superseded_by: str = "",
+    ) -> results.Written:
+        """Correct a lesson. `body` replaces its whole text. Give the `rev` from `show`, so that a
+        peer's newer change is not overwritten. Or give only `superseded_by`, the id of a better
+        lesson, which search then returns in its place."""
+        changes = bool(body or title or tags is not None or applies is not None)
+        if changes == bool(superseded_by):
+            raise InvalidInput("Give what to change (body, title, tags, applies) or superseded_by.")
+        saved = self._do(
+            ctx,
+            lambda node: (
+                node.retire(id, by=superseded_by)
+                if superseded_by
+                else node.edit(
+                    id,
+                    body or None,
+                    title=title or None,
+                    tags=tags,
+                    applies=applies,
+                    expected_rev=rev or None,
+                )
+            ),
+        )
+        return _written(saved.lesson.id, saved.outcome, saved.delivery, saved.redacted)
+
+    def confirm(self, ctx: Context, id: str, note: str = "") -> results.Written:
+        """Tell peers that you tried a lesson and it worked."""
+        return _recorded("confirmed", self._do(ctx, lambda node: node.confirm(id, note)))
+
+    def flag(
+        self,
+        ctx: Context,
+        id: str,
+        reason: Literal["stale", "incorrect", "duplicate"],
+        note: str = "",
+    ) -> results.Written:
+        """Tell peers that a lesson did not hold. Say what you saw in `note`."""
+        return _recorded("flagged", self._do(ctx, lambda node: node.flag(id, reason, note)))
+
+    def dispute(self, ctx: Context, id: str, other: str, note: str = "") -> results.Written:
+        """Report that two lessons contradict each other. This opens a case for a person."""
+        return _recorded("disputed", self._do(ctx, lambda node: node.dispute(id, other, note)))
+
+    def submit_skill(
+        self, ctx: Context, id: str, description: str, body: str, name: str = "", domain: str = ""
+    ) -> results.Written:
+        """Share a reusable procedure. Submitting your own id again updates it."""
+        skill = {"id": id, "name": name, "description": description, "body": body, "domain": domain}
+        report, delivery, redacted = self._do(
+            ctx, lambda node: node.submit_skills({"agent_id": node.name, "skills": [skill]})
+        )
+        if report.errors:
+            raise InvalidInput(f"The skill was refused: {report.errors[0]['error']}.")
+        outcome = "disputed" if report.conflicts else "added" if report.added else "merged"
+        rival = "A peer has another version under this id. A person will settle that."
+        return _written(id, outcome, delivery, redacted, rival if report.conflicts else "")
+
+    def _do(self, ctx: Context, action: Callable[["Node"], T]) -> T:
+        return self.write(ctx, lambda node: action(node.as_agent()))
+
+
+def _recorded(outcome: str, result: "Recorded") -> results.Written:
+    subject = result.case or result.lesson
+    return _written(
+        subject.id if subject else "",
+        outcome if result.events else "unchanged",
+        result.delivery,
+        result.redacted,
+        result.note,
+    )
+
+
+def _written(
+    name: str, outcome: str, delivery: "Delivery", redacted: int, note: str = ""
+) -> results.Written:
+    how_far = {
+        "queued": f"Saved here but not shared yet: {delivery.reason}. It will be retried.",
+        "local": "Saved on this machine only, as there is no remote.",
+    }
+    secrets = redacted and "Secrets were masked. Tell the user if one was exposed elsewhere."
+    note = printable(sentences(how_far.get(delivery.state), secrets, note))
+    return results.Written(
+        id=name, outcome=outcome, delivery=delivery.state, redacted=redacted, note=note
+    )

@@ -1,0 +1,1 @@
+"""Verdicts and questions that come in from Feishu."""

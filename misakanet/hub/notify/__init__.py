@@ -1,0 +1,1 @@
+"""Cards and notices that go out to each channel."""

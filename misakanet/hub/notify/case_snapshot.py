@@ -1,0 +1,56 @@
+"""A snapshot of the cases, and of what each channel was told about them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from misakanet.model.case import Case
+from misakanet.model.events import Event
+from misakanet.model.text import digest
+
+GONE = "gone"
+
+
+def versions_mark(versions: Iterable[Mapping[str, Any]]) -> str:
+    """Names the texts that a judge was shown."""
+    return digest(*(f"{version['label']} {version['rev']}" for version in versions), length=10)
+
+
+def seen_mark(case: Case) -> str:
+    return versions_mark(case.to_event()["versions"])
+
+
+def state_mark(case: Case | None) -> str:
+    """Changes whenever a message about the case goes out of date."""
+    if case is None:
+        return GONE
+    return seen_mark(case) if case.pending else f"{case.outcome}:{case.winner}"
+
+
+@dataclass(frozen=True)
+class CaseSnapshot:
+    """Read from any thread without the clone's lock, so a click never waits for git."""
+
+    cases: Mapping[str, Case] = field(default_factory=dict)
+    told: Mapping[str, Mapping[str, Mapping[str, Event]]] = field(default_factory=dict)
+    """The latest announcement by channel, case and message id. Plain notices have the id ""."""
+
+    @classmethod
+    def of(cls, cases: Iterable[Case], announcements: Iterable[Event]) -> "CaseSnapshot":
+        told: dict[str, dict[str, dict[str, Event]]] = {}
+        for event in sorted(announcements, key=lambda event: event.order):
+            messages = told.setdefault(event["channel"], {}).setdefault(event["case"], {})
+            # A card takes the place of a line in a digest, or of a card that could not be updated.
+            for replaced in ("", event.text("replaces"), event["message"]):
+                messages.pop(replaced, None)
+            messages[event["message"]] = event
+        return cls({case.id: case for case in cases}, told)
+
+    @property
+    def pending(self) -> list[Case]:
+        return [case for case in self.cases.values() if case.pending]
+
+
+def shown_by(announcement: Event) -> str:
+    """The `state_mark` of the case when it was announced."""
+    return announcement.text("shown") or versions_mark(announcement["versions"])

@@ -1,0 +1,1 @@
+"""A node's work on its git clone: set-up, publishing, watching and health checks."""

@@ -1,0 +1,129 @@
+"""The checks behind `status` and `doctor`."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from misakanet.errors import MisakaError
+from misakanet.model import layout
+from misakanet.model.lesson import format_time
+from misakanet.model.text import one_line
+from misakanet.node.results import Finding, Status
+from misakanet.storage.catalog import Catalog
+from misakanet.storage.git import commits
+from misakanet.storage.git.branches import knowledge_branch
+from misakanet.storage.git.gate import objection
+from misakanet.storage.git.locks import foreign_locks
+from misakanet.storage.git.repo import Repo, is_clone
+from misakanet.storage.swarm_file import read_swarm, require_writable
+from misakanet.sync import outgoing
+from misakanet.sync.remote import Remote
+
+_OLDEST_GIT = (2, 34)
+
+
+def status(catalog: Catalog, node: str) -> Status:
+    root = catalog.root
+    kinds = Counter(each.kind for each in catalog.lessons() if catalog.standing(each).live)
+    pending = sum(case.pending for case in catalog.cases())
+    counts = (kinds["lesson"], kinds["reference"], kinds["skill"], pending)
+    summary = Status(node, str(root), read_swarm(root).name, *counts)
+    if not is_clone(root):
+        return summary
+    repo = Repo(root)
+    branch = knowledge_branch(repo)
+    remote, synced = Remote(repo, branch.name, 0), repo.last_sync()
+    return summary._replace(
+        remote=remote.url or None,
+        branch=branch.name,
+        undelivered=len(outgoing.undelivered(repo, branch.tip, remote.known().heads))
+        if remote.name
+        else 0,
+        uncommitted=_uncommitted(repo),
+        obstacle=branch.obstacle,
+        last_sync=format_time(synced) if synced else None,
+    )
+
+
+def _uncommitted(repo: Repo) -> tuple[str, ...]:
+    changed = commits.uncommitted(repo)
+    return tuple(path for path in changed if layout.is_hand_editable(path) or layout.is_event(path))
+
+
+def check_clone(root: Path, timeout: float) -> list[Finding]:
+    findings: list[Finding] = []
+    try:
+        findings.extend(_check_clone(root, timeout))
+    except MisakaError as error:
+        findings.append(Finding("error", "git", str(error).removesuffix(" Run `misaka doctor`.")))
+    return findings
+
+
+def _check_clone(root: Path, timeout: float) -> Iterator[Finding]:
+    version = Repo(Path(root.anchor)).run("version")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
+        yield Finding("error", "git", f"{version} is too old. Install 2.34 or later.")
+    else:
+        yield Finding("ok", "git", version)
+    swarm = read_swarm(root)
+    if swarm.problem:
+        yield Finding("warning", "format", f"swarm.yaml is damaged: {swarm.problem}. Correct it.")
+    try:
+        require_writable(swarm)
+    except MisakaError as error:
+        yield Finding("error", "format", str(error))
+    if not is_clone(root):
+        yield Finding("ok", "repo", f"{root} is not a git repo yet. The first write makes it one.")
+        return
+
+    repo = Repo(root)
+    branch = knowledge_branch(repo)
+    if branch.obstacle:
+        yield Finding("warning", "repo", f"Nothing can be shared: {branch.obstacle}.")
+    else:
+        yield Finding("ok", "repo", f"{root}, on {branch.name}")
+    for lock in foreign_locks(repo):
+        yield Finding("warning", "lock", f"{lock} exists. If no git command is running, delete it.")
+    if edited := _uncommitted(repo):
+        names = one_line(", ".join(edited[:20]), 200)
+        yield Finding("warning", "edits", f"Not yet committed: {names}. Run `misaka sync`.")
+    remote = Remote(repo, branch.name, timeout)
+    if not remote.name:
+        yield Finding("ok", "remote", "none. To share, run `misaka init --remote URL`.")
+        return
+    try:
+        remote.default_branch()
+        yield Finding("ok", "remote", f"{remote.url} answers")
+    except MisakaError as error:
+        yield Finding("error", "remote", f"{error}.")
+    if waiting := outgoing.undelivered(repo, branch.tip, remote.known().heads):
+        yield Finding(
+            "warning", "delivery", f"Commits not yet shared: {len(waiting)}. Run `misaka sync`."
+        )
+
+
+def check_files(catalog: Catalog) -> list[Finding]:
+    findings = [
+        Finding(
+            "warning", "events" if layout.is_event(path) else "lessons", one_line(f"{path}: {text}")
+        )
+        for path, text in catalog.warnings()
+    ]
+    paths = defaultdict(list)
+    for lesson in catalog.repeated("id"):
+        if lesson.kind != "skill":
+            paths[lesson.id].append(lesson.path)
+    for lesson_id, shared in paths.items():
+        if len(shared) > 1:
+            message = f"The id {lesson_id} is repeated in {', '.join(shared)}. Keep it in only one."
+            findings.append(Finding("warning", "lessons", one_line(message)))
+    total = 0
+    for lesson in catalog.lessons():
+        total += 1
+        file = catalog.root / lesson.path
+        if file.is_file() and (held := objection(lesson.path, file.read_bytes())):
+            findings.append(
+                Finding("warning", "secrets", f"{held}, and revoke it if it was shared.")
+            )
+    return [Finding("ok", "lessons", f"{total} read"), *findings]

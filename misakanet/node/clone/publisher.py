@@ -1,0 +1,148 @@
+"""Carry one write or one sync through git, and say truthfully how far it got."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from misakanet.errors import MisakaError
+from misakanet.model import layout
+from misakanet.model.text import one_line
+from misakanet.node.results import Delivery
+from misakanet.redaction.redact import find_secrets, redact
+from misakanet.storage.git import commits, pending
+from misakanet.storage.git.branches import movable_branch, remote_name
+from misakanet.storage.git.gate import Held
+from misakanet.storage.git.hand_moves import other_ends
+from misakanet.storage.git.objects import PathChange
+from misakanet.storage.git.obstructions import clear_the_way
+from misakanet.storage.git.repo import Blocked, GitError, Repo, is_clone
+from misakanet.storage.swarm_file import read_swarm, render_swarm, require_writable
+from misakanet.sync.remote import Fence, object_format
+from misakanet.sync.replicate import Exchange, Replicator, writing
+
+_UNFOUNDED = "unfounded"
+"""Marks a repo that a write made, until it is a swarm. That write may be killed in between."""
+
+
+class Publisher:
+    def __init__(self, root: Path, node: str, timeout: float, fence: Fence | None) -> None:
+        if find_secrets(node):
+            raise MisakaError("The node's name looks like a secret. Choose another with --node.")
+        self.repo = Repo(root)
+        self.node = node
+        self.timeout = timeout
+        self.fence = fence
+        self.uncommitted = ""
+        """Why something that was saved is in no commit."""
+        self.committed: list[str] = []
+        self.held: list[Held] = []
+        self.notes: list[str] = []
+        self.exchange = Exchange()
+        self.arrivals: list[PathChange] = []
+
+    @property
+    def has_remote(self) -> bool:
+        return is_clone(self.repo.root) and bool(remote_name(self.repo))
+
+    def make_repo(self, marker: str = "", url: str = "") -> None:
+        """Make the folder a git repo, if it is none: one that can share through `url`."""
+        if not is_clone(self.repo.root):
+            self.repo.create(marker, url and object_format(self.repo, url, self.timeout))
+
+    @contextmanager
+    def writing(self, any_format: bool = False) -> Iterator[None]:
+        """Hold the clone for a write. The first one makes a folder into a swarm."""
+        if not any_format:
+            require_writable(read_swarm(self.repo.root))
+        try:
+            self.make_repo(_UNFOUNDED)
+            with writing(self.repo):
+                if (self.repo.private / _UNFOUNDED).exists():
+                    self.found()
+                if not any_format:
+                    with suppress(Blocked):  # Saving then says what is in the way.
+                        clear_the_way(self.repo, self.node)
+                yield
+        except OSError as error:
+            raise MisakaError(
+                f"Cannot write in {self.repo.root}: {error.strerror or error}. "
+                "Free some space or correct its permissions, then retry."
+            ) from None
+
+    def found(self, extra: Mapping[str, str] | None = None) -> None:
+        """Add the files that mark a swarm, and take in the lessons that are already there."""
+        wanted = {layout.SWARM_FILE: render_swarm(redact(self.repo.root.name)[0]), **(extra or {})}
+        missing = {
+            path: text
+            for path, text in wanted.items()
+            if not os.path.lexists(self.repo.root / path)
+        }
+        pending.save(self.repo, missing)
+        self.commit_hand_edits(message="Set up the swarm")
+        (self.repo.private / _UNFOUNDED).unlink(missing_ok=True)
+
+    def commit(self, files: Mapping[str, str], vouched: Iterable[str], message: str) -> None:
+        """Once the files are saved nothing raises: a failed commit only delays them."""
+        own, moved = {*files, *vouched}, set[str]()
+        if own:
+            with suppress(GitError, OSError):  # Nothing may keep the files from being saved.
+                moved = other_ends(self.repo, own)
+            pending.save(self.repo, files, vouched)
+        try:
+            held = commits.commit(self.repo, one_line(redact(message)[0], 120), self.node, moved)
+            self.held += (each for each in held if each.path in own)
+        except (Blocked, GitError, OSError) as fault:
+            self.uncommitted = str(fault).rstrip(".")
+
+    def commit_hand_edits(self, allow_deletions: bool = False, message: str = "") -> None:
+        try:
+            require_writable(read_swarm(self.repo.root))
+            movable_branch(self.repo)
+            edits = commits.hand_edits(self.repo, allow_deletions)
+            commits.restore(self.repo, edits.restored)
+            message = (
+                message
+                or f"Edit {one_line(redact(', '.join(edits.paths[:20]))[0], 100) or 'lessons'}"
+            )
+            self.held += edits.held + commits.commit(self.repo, message, self.node, edits.paths)
+        except (MisakaError, OSError) as fault:
+            if commits.uncommitted(self.repo):
+                self.uncommitted = str(fault).rstrip(".")
+            return
+        self.committed = sorted(set(edits.paths) - {each.path for each in self.held})
+        if lessons := sum(map(layout.is_lesson, edits.restored)):
+            self.notes.append(
+                f"Put back lessons that had vanished or were left empty: {lessons}. To delete them "
+                "on every node, delete the files and run `misaka sync --allow-deletions`."
+            )
+        if unseen := commits.ignored(self.repo):
+            names = one_line(redact(", ".join(unseen[:20]))[0], 200)
+            self.notes.append(f"Not shared, as a .gitignore file excludes them: {names}.")
+
+    def deliver(self, send: bool = True) -> Delivery:
+        """After a write: share it, unless told not to."""
+        if send:
+            return self.replicate()
+        self.exchange = Exchange(undelivered="sending was turned off for this write")
+        return self.delivery()
+
+    def replicate(self, **options: bool) -> Delivery:
+        """Takes the options of `Replicator.exchange`."""
+        if self.has_remote:
+            try:
+                replicator = Replicator(self.repo, self.node, self.timeout, self.fence)
+                self.exchange = replicator.exchange(**options)
+            except (GitError, OSError) as fault:
+                self.exchange = Exchange(str(fault).rstrip("."), str(fault).rstrip("."))
+            self.arrivals += self.exchange.changes
+            if not self.exchange.not_pulled:
+                self.repo.note_sync()
+        return self.delivery()
+
+    def delivery(self) -> Delivery:
+        unsaved = self.uncommitted or (str(self.held[0]) if self.held else "")
+        if not self.has_remote:
+            return Delivery("local", unsaved)
+        reason = unsaved or self.exchange.undelivered
+        return Delivery("queued" if reason else "shared", reason, self.exchange.not_pulled)

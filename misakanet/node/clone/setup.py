@@ -1,0 +1,169 @@
+"""`init` and `join`."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from misakanet.config.folders import clones_dir, default_store
+from misakanet.errors import InvalidInput, MisakaError
+from misakanet.files import is_temporary
+from misakanet.model import layout
+from misakanet.model.slug import slugify
+from misakanet.model.text import digest, one_line
+from misakanet.node import location
+from misakanet.node.clone.publisher import Publisher
+from misakanet.node.location import PathLike
+from misakanet.storage.git.branches import knowledge_branch, remote_name
+from misakanet.storage.git.dead_locks import configure, run_locking
+from misakanet.storage.git.locks import clone_lock
+from misakanet.storage.git.repo import Repo, is_clone, without_credentials
+from misakanet.sync.remote import Remote, RemoteFault
+from misakanet.sync.replicate import WRITE_PATIENCE
+
+
+def folder_to_init(path: PathLike | None, attaching: bool) -> Path:
+    """Without a path: the current folder if it is fit for it, and otherwise the local store."""
+    if named := location.named_repo(path):
+        return named
+    last, here = location.last_repo(), Path.cwd()
+    store = last if last and last.is_dir() else location.absolute(default_store())
+    if (here / layout.LESSONS).is_dir():
+        return here
+    if attaching and is_clone(store) and not remote_name(Repo(store)):
+        return store
+    is_empty = all(name == ".git" or is_temporary(name) for name in os.listdir(here))
+    return here if is_empty and here != Path.home() else store
+
+
+def folder_to_join(url: str) -> Path:
+    url = _checked_url(url)
+    name = slugify(re.split(r"[/\\:]", url.rstrip("/"))[-1].removesuffix(".git"))
+    folder = clones_dir() / name
+    if folder.exists() and _url_of(folder) not in ("", url):
+        return clones_dir() / f"{name}-{digest(url, length=6)}"
+    return folder
+
+
+def init(
+    root: Path,
+    new_publisher: Callable[[], Publisher],
+    url: str | None,
+    replace: bool,
+    issue_form: bool,
+) -> Publisher:
+    url = _checked_url(url) if url else ""
+    _make_folder(root)
+    publisher = new_publisher()
+    publisher.make_repo(url=url)
+    if url:
+        _attach(publisher.repo, url, replace)
+    _pull_first(publisher)
+    form = {}
+    if issue_form:
+        from misakanet.sync.issues.form import FORM
+
+        form = {layout.ISSUE_FORM: FORM}
+    with publisher.writing():
+        publisher.found(form)
+    publisher.replicate(tidy=True)
+    return publisher
+
+
+def join(root: Path, new_publisher: Callable[[], Publisher], url: str) -> Publisher:
+    url = _checked_url(url)
+    existed, cloned = root.exists(), is_clone(root)
+    if existed and not (cloned and _url_of(root) in ("", url)) and _has_files(root):
+        raise InvalidInput(
+            f"{root} already holds something else. Choose another folder, or share what is "
+            "there with `misaka init PATH --remote URL`."
+        )
+    _make_folder(root)
+    publisher = new_publisher()
+    publisher.make_repo(url=url)
+    _attach(publisher.repo, url, replace=False)
+    if (fault := _pull_first(publisher)) and not cloned:
+        shutil.rmtree(root / ".git" if existed else root, ignore_errors=True)
+        raise MisakaError(
+            f"Cannot join {one_line(without_credentials(url))}: {fault}. Check the URL."
+        )
+    if not fault and not knowledge_branch(publisher.repo).tip:
+        with publisher.writing():
+            publisher.found()
+    publisher.replicate(tidy=True)
+    return publisher
+
+
+def _pull_first(publisher: Publisher) -> str:
+    """Give a repo with no commit the remote's branch and history. Returns why that failed."""
+    repo, branch = publisher.repo, knowledge_branch(publisher.repo)
+    if branch.tip or not publisher.has_remote:
+        return ""
+    try:
+        name = Remote(repo, branch.name, publisher.timeout).default_branch() or branch.name
+    except RemoteFault as fault:
+        return str(fault)
+    with clone_lock(repo, "write", WRITE_PATIENCE):
+        if not knowledge_branch(repo).tip:
+            point = ("symbolic-ref", "HEAD", f"refs/heads/{name}")
+            repo.checked(run_locking(repo, "write", {repo.git_dir: ["HEAD.lock"]}, *point))
+            configure(repo, "write", "misaka.branch", name)
+    publisher.replicate(send=False)
+    # Files in the way are no failure: they are committed next, and then merged.
+    reached = Remote(repo, name, publisher.timeout).known().tip
+    return "" if reached else publisher.exchange.not_pulled
+
+
+def _attach(repo: Repo, url: str, replace: bool) -> None:
+    name = remote_name(repo) or "origin"
+    present = repo.settings.get(f"remote.{name}.url", url)
+    if not replace and _checked_url(present) != url:
+        raise InvalidInput(
+            f"{repo.root} already shares through {without_credentials(present)}. "
+            "To move it, add --replace-remote."
+        )
+    with clone_lock(repo, "sync", WRITE_PATIENCE):
+        # The URL goes last, so that repeating a killed command does the rest again.
+        if _checked_url(present) != url:  # What the old remote held says nothing about the new one.
+            tracking = f"refs/remotes/{name}/"
+            stale = repo.run("for-each-ref", "--format=delete %(refname)", tracking)
+            locks = {
+                repo.common_dir: [f"{tracking}**/*.lock", "packed-refs.lock", "packed-refs.new"]
+            }
+            command = ("update-ref", "--no-deref", "--stdin")
+            repo.checked(run_locking(repo, "sync", locks, *command, input=stale and f"{stale}\n"))
+        if f"remote.{name}.fetch" not in repo.settings:
+            configure(repo, "sync", f"remote.{name}.fetch", f"+refs/heads/*:refs/remotes/{name}/*")
+        configure(repo, "sync", f"remote.{name}.url", url)
+
+
+def _checked_url(url: str) -> str:
+    url = url.strip()
+    if not url or url.startswith("-") or not url.isprintable():
+        raise InvalidInput(
+            f"{one_line(url, 80)!r} is not a git URL. Use the one that you would clone."
+        )
+    is_path = ":" not in url.partition("/")[0] or os.path.exists(url)
+    return str(location.absolute(url)) if is_path else url
+
+
+def _url_of(root: Path) -> str:
+    if not is_clone(root):
+        return ""
+    repo = Repo(root)
+    url = repo.settings.get(f"remote.{remote_name(repo)}.url")
+    return _checked_url(url) if url else ""
+
+
+def _has_files(root: Path) -> bool:
+    return not root.is_dir() or not all(map(is_temporary, os.listdir(root)))
+
+
+def _make_folder(root: Path) -> None:
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InvalidInput(
+            f"Cannot make the folder {root}: {error.strerror}. Choose another."
+        ) from None

@@ -1,0 +1,27 @@
+"""`status` and `doctor`: how this clone is doing."""
+
+from misakanet.node.results import Finding, Status
+from misakanet.node.workspace import Workspace
+
+
+class Diagnosing(Workspace):
+    def status(self) -> Status:
+        """Uses no network."""
+        from misakanet.node.clone.health import status
+
+        return self._read(lambda catalog: status(catalog, self.name))
+
+    def doctor(self) -> list[Finding]:
+        """Check git, the remote, the files and the cache. It changes nothing in the repo."""
+        from misakanet.node.clone.health import check_clone, check_files
+
+        self._warm(thorough=True)
+        findings = [Finding("warning", "config", warning) for warning in self.warnings]
+        findings += check_clone(self.root, self.config.number("sync.timeout_seconds"))
+        findings += self._read(check_files)
+        if self._cache.in_memory:
+            message = (
+                f"{self.cache_dir} cannot be written, so each search is slow. Set MISAKA_HOME."
+            )
+            return [*findings, Finding("warning", "cache", message)]
+        return [*findings, Finding("ok", "cache", f"up to date in {self.cache_dir}")]

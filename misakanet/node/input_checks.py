@@ -1,0 +1,70 @@
+"""Check what a writer handed in, before anything is locked or written."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from misakanet.errors import InvalidInput
+from misakanet.model import frontmatter, limits
+from misakanet.model.applies import parse_applies
+from misakanet.model.frontmatter import Header
+from misakanet.model.lesson import STATUSES, TAG_SEPARATORS
+from misakanet.model.structured import TooComplex, plain
+from misakanet.model.text import encodable, one_line, unix_lines
+from misakanet.node.reading import tag_list
+
+
+def checked_body(body: str) -> str:
+    if len(body) > limits.LESSON_BYTES or len(encodable(body).encode()) > limits.LESSON_BYTES:
+        raise InvalidInput("The lesson is over 1 MB. Keep the error, its cause and the fix.")
+    body = frontmatter.trim(unix_lines(encodable(body)).replace("\0", "").lstrip("\ufeff"))
+    if not body:
+        raise InvalidInput("The lesson has no text. Give the problem and its fix as the body.")
+    return body
+
+
+def checked_fields(
+    title: str | None,
+    domain: str | None,
+    tags: Iterable[str] | str | None,
+    status: str | None,
+    applies: Iterable[str] | None,
+) -> Header:
+    """The header fields that were given."""
+    fields: Header = {}
+    if title is not None:
+        fields["title"] = _line("title", title, limits.TITLE_CHARS)
+    if domain:
+        fields["domain"] = _line("domain", domain, limits.LABEL_CHARS)
+    if tags is not None:
+        fields["tags"] = _tags(tags)
+    if status:
+        fields["status"] = status.strip().lower()
+        if fields["status"] not in STATUSES:
+            raise InvalidInput(f"{one_line(status, 40)!r} is no status. Use {', '.join(STATUSES)}.")
+    if applies is not None:
+        fields["applies"] = parse_applies([applies] if isinstance(applies, str) else applies)
+    return fields
+
+
+def checked_header(header: Mapping[str, Any]) -> Header:
+    try:
+        return dict(plain(dict(header)))
+    except TooComplex as error:
+        raise InvalidInput(f"The header is too complex: {error}. Flatten it.") from None
+
+
+def _line(name: str, text: str, limit: int) -> str:
+    line = one_line(text[: 100 * limit])
+    if len(line) > limit or len(text) > 100 * limit:
+        raise InvalidInput(f"A {name} has at most {limit} characters. Shorten it.")
+    if not line:
+        raise InvalidInput(f"The {name} is empty. Give one, such as the error or the symptom.")
+    return line
+
+
+def _tags(tags: Iterable[str] | str) -> list[str]:
+    given = [tags] if isinstance(tags, str) else list(tags)
+    parts = [part for text in given for part in TAG_SEPARATORS.split(str(text)) if part.strip()]
+    if len(parts) > limits.TAGS:
+        raise InvalidInput(f"A lesson has at most {limits.TAGS} tags. Drop some.")
+    return list(tag_list([_line("tag", part, limits.LABEL_CHARS) for part in parts]))

@@ -1,0 +1,60 @@
+"""One write in the making. All that enters it is redacted."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from misakanet.model import frontmatter, layout, limits
+from misakanet.model.frontmatter import Header
+from misakanet.model.lesson import Lesson, LessonInfo, parse_lesson
+from misakanet.model.structured import plain
+from misakanet.node.results import Delivery, Recorded
+from misakanet.redaction.redact import find_secrets, redact
+from misakanet.storage import lesson_files
+from misakanet.storage.git.gate import redact_data
+
+
+class Change:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.message = "Record a change"
+        self.files: dict[str, str] = {}
+        self.events: list[dict[str, Any]] = []
+        self.vouched: list[str] = []
+        """Files left as they are, which the delivery must also cover."""
+        self.redacted = 0
+        self.delivery = Delivery("queued", "it has not been written")
+
+    def clean(self, value: Any) -> Any:
+        """A string, or data with strings in it, without its secrets."""
+        value, count = redact_data(value)
+        self.redacted += count
+        return value
+
+    def put(self, path: str, header: Header, body: str) -> Lesson:
+        """Write a lesson."""
+        return parse_lesson(
+            path, self.put_text(path, lesson_files.render(self.clean(header), body))
+        )
+
+    def put_text(self, path: str, text: str) -> str:
+        self.files[path], count = redact(text)
+        self.redacted += count
+        return self.files[path]
+
+    def record(self, payloads: Iterable[Mapping[str, Any]]) -> None:
+        self.events += (self.clean(plain(dict(payload))) for payload in payloads)
+
+    def name(self, lesson: LessonInfo) -> dict[str, str]:
+        """How an event names a lesson. An id that only its path implied goes into its header."""
+        if lesson.path not in self.files and layout.is_lesson(lesson.path):
+            whole = lesson_files.read_lesson(self.root, lesson.path)
+            # A header that we only half understood, or a secret typed by hand, is left to people.
+            if whole and not (whole.header.get("id") or whole.warning):
+                text = frontmatter.join(whole.full_header(), whole.body)
+                if not find_secrets(text) and len(text.encode()) <= limits.LESSON_BYTES:
+                    self.files[lesson.path] = text
+        return {"id": lesson.version_id, "rev": lesson.rev}
+
+    def result(self, **details: Any) -> Recorded:
+        return Recorded(self.delivery, len(self.events), self.redacted, **details)

@@ -1,0 +1,52 @@
+"""A lesson's nearest others, and which of them look like rivals."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from misakanet.model.lesson import Lesson, LessonInfo
+from misakanet.node.plans.change import Change
+from misakanet.orchestrator import dedup_engine
+from misakanet.orchestrator.dedup_engine import Suspicion
+from misakanet.search.index import TextIndex
+from misakanet.storage.catalog import Catalog
+
+_COMPARED = 5
+
+
+def nearest(catalog: Catalog, index: TextIndex, lesson: Lesson) -> list[LessonInfo]:
+    """Live lessons, nearest first."""
+    found: dict[str, LessonInfo] = {}
+    for match in index.similar(lesson, _COMPARED + 3):
+        other = catalog.at(match.path)
+        if other and not (standing := catalog.standing(other)).live:
+            other = catalog.at(standing.leads_to)
+        if other and other.path != lesson.path and other.kind != "skill":
+            found.setdefault(other.path, other)
+    return list(found.values())[:_COMPARED]
+
+
+def suspects(
+    catalog: Catalog, lesson: Lesson, others: list[LessonInfo]
+) -> Iterator[tuple[Lesson, Suspicion]]:
+    """Leaves out what is no case, or is one already: translations, shared titles and forks."""
+    for info in others:
+        related = (
+            info.title_key == lesson.title_key
+            or info.language != lesson.language
+            or lesson.id == info.alternative_of
+            or info.id == lesson.alternative_of
+        )
+        other = None if related else catalog.read(info.path)
+        if other and (suspicion := dedup_engine.compare(lesson, other)):
+            yield other, suspicion
+
+
+def dispute(
+    change: Change, a: LessonInfo, b: LessonInfo, note: str = "", suspicion: Suspicion | None = None
+) -> dict[str, Any]:
+    """The event that opens a case. It names the detector, so a new one orphans no verdict."""
+    event = {"type": "dispute", "lessons": [change.name(a), change.name(b)], "note": note}
+    if suspicion is None:
+        return event | {"kind": "dispute"}
+    score = round(suspicion.score, 3)
+    return event | {"kind": suspicion.kind, "detector": dedup_engine.NAME, "score": score}

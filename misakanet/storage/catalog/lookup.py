@@ -1,0 +1,60 @@
+"""From what a user typed to one lesson."""
+
+import os
+
+from misakanet.errors import Ambiguous, NotFound
+from misakanet.model import layout
+from misakanet.model.lesson import LessonInfo
+from misakanet.model.text import encodable, fold_case, one_line
+from misakanet.storage.catalog.queries import Catalog
+
+_LISTED = 8
+
+
+def look_up(catalog: Catalog, name: str) -> LessonInfo:
+    """By id, path, slug, unique id prefix or title, in that order."""
+    name = encodable(name.strip()).replace("\0", "")
+    skill, _, rev = name.rpartition("@")
+    found = name and (
+        catalog.named([name])
+        or catalog.among("path", _paths(catalog, name))
+        or catalog.among("slug", [name, name.removesuffix(".md")])
+        or catalog.where("id >= ? AND id < ?", name, name + "\U0010ffff")
+        or [each for each in catalog.named([skill]) if rev and each.rev.startswith(rev)]
+        or catalog.among("title_key", [fold_case(name)])
+    )
+    if not found:
+        raise NotFound(
+            f"No lesson is called {one_line(name, 80)!r}. Find its id with `misaka search` or "
+            "`misaka list --all`; if another node has just written it, run `misaka sync`."
+        )
+    if all(each.kind == "skill" for each in found):
+        found = _current_versions(catalog, found)
+    if len(found) > 1:
+        listed = "; ".join(
+            each.version_id if each.kind == "skill" else f"{each.id} ({one_line(each.path)})"
+            for each in found[:_LISTED]
+        )
+        more = f"; and {len(found) - _LISTED} more" if len(found) > _LISTED else ""
+        raise Ambiguous(
+            f"{one_line(name, 80)!r} fits {len(found)} lessons. Use one of: {listed}{more}"
+        )
+    return found[0]
+
+
+def _paths(catalog: Catalog, name: str) -> list[str]:
+    typed = name.replace("\\", "/").removeprefix("./")
+    spellings = [typed, f"{layout.LESSONS}/{typed}", f"{layout.REFERENCE}/{typed}"]
+    paths = [*spellings, *(f"{each}.md" for each in spellings)] if "/" in typed else []
+    if len(name) < 1000 and os.path.isfile(name):
+        inside = os.path.realpath(name).removeprefix(f"{catalog.root}{os.sep}")
+        paths.append(inside.replace(os.sep, "/"))
+    return paths
+
+
+def _current_versions(catalog: Catalog, versions: list[LessonInfo]) -> list[LessonInfo]:
+    """Each submission of a skill is a file. Its name means the ones that count today."""
+    for state in ("live", "copy"):
+        if current := [each for each in versions if catalog.standing(each).state == state]:
+            return list({each.version_id: each for each in current}.values())
+    return list({each.id: each for each in sorted(versions, key=lambda v: v.created)}.values())

@@ -1,0 +1,167 @@
+"""Questions about the repo's lessons, events and cases, answered from the cache."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from misakanet.errors import InvalidInput
+from misakanet.model.events import Event, in_order
+from misakanet.model.lesson import Lesson, LessonInfo, fork_id
+from misakanet.model.standing import Standing, own_standing
+from misakanet.model.text import digest
+from misakanet.storage.lesson_files import read_file, read_lesson
+
+if TYPE_CHECKING:
+    from misakanet.model.case import Case
+
+_FIELDS = tuple(LessonInfo.__dataclass_fields__)
+_TUPLES = [name for name, field in LessonInfo.__dataclass_fields__.items() if field.default == ()]
+AMONG = "IN (SELECT value FROM json_each(?))"
+# A node that pushes an absurd `seq` must not use up everyone's numbers.
+_SANE_SEQ = 2**52
+
+
+def pack(lesson: LessonInfo) -> str:
+    return json.dumps([getattr(lesson, name) for name in _FIELDS], ensure_ascii=False)
+
+
+def _unpack(packed: str) -> LessonInfo:
+    # A frozen dataclass's own constructor costs three times this, for each candidate of a search.
+    lesson = object.__new__(LessonInfo)
+    vars(lesson).update(_fields(packed))
+    return lesson
+
+
+def _fields(packed: str) -> dict[str, Any]:
+    fields = dict(zip(_FIELDS, json.loads(packed), strict=True))
+    for name in _TUPLES:
+        fields[name] = tuple(fields[name])
+    return fields
+
+
+class Catalog:
+    """Read-only. `intake.Refresher` brings it up to date with the work tree."""
+
+    def __init__(self, root: Path, db: sqlite3.Connection) -> None:
+        self.root = root
+        self.db = db
+
+    def meta(self, key: str) -> Any:
+        row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    @property
+    def stamp(self) -> str:
+        """Changes whenever a lesson or an event does."""
+        return f"{self.meta('token')}-{self.meta('generation')}"
+
+    def where(self, condition: str, *values: Any) -> list[LessonInfo]:
+        rows = self.db.execute(f"SELECT info FROM lessons WHERE {condition} ORDER BY path", values)
+        return [_unpack(packed) for (packed,) in rows]
+
+    def lessons(self) -> Iterator[LessonInfo]:
+        """Every lesson, reference document and skill version, by path."""
+        after = ""
+        while rows := self.db.execute(
+            "SELECT path, info FROM lessons WHERE path > ? ORDER BY path LIMIT 2000", (after,)
+        ).fetchall():
+            yield from (_unpack(packed) for _, packed in rows)
+            after = rows[-1][0]
+
+    def skill_versions(self) -> list[LessonInfo]:
+        """Every submission of a skill, current or not."""
+        return [each for each in self.where("linked") if each.kind == "skill"]
+
+    def fingerprints(self) -> dict[str, int]:
+        """For each path, a number that changes with the lesson. Valid within this process."""
+        return {
+            path: hash(info) for path, info in self.db.execute("SELECT path, info FROM lessons")
+        }
+
+    def among(self, column: str, values: Collection[str]) -> list[LessonInfo]:
+        """The lessons whose `path`, `id`, `rev`, `slug` or `title_key` is one of `values`."""
+        return self.where(f"{column} {AMONG}", json.dumps(list(values))) if values else []
+
+    def at(self, path: str) -> LessonInfo | None:
+        return next(iter(self.where("path = ?", path)), None)
+
+    def named(self, ids: Collection[str]) -> list[LessonInfo]:
+        """By id or alias."""
+        names = json.dumps(list(ids))
+        return self.where(
+            f"id {AMONG} OR path IN (SELECT path FROM aliases WHERE name {AMONG})", names, names
+        )
+
+    def read(self, path: str) -> Lesson | None:
+        """The lesson as its file is now. One that is as we last saw it is not parsed again."""
+        query = "SELECT content, body_chars, header, info FROM parsed JOIN lessons USING (path)"
+        for content, chars, header, info in self.db.execute(
+            f"{query} WHERE path = ?", (path,)
+        ).fetchall():
+            with suppress(InvalidInput):
+                if digest(text := read_file(self.root, path)) == content:
+                    body = text.rstrip()[-chars:] if chars else ""
+                    return Lesson(**_fields(info), body=body, header=json.loads(header))
+        return read_lesson(self.root, path)
+
+    def standing(self, lesson: LessonInfo) -> Standing:
+        row = self.db.execute(
+            "SELECT state, leads_to, case_id, sources FROM standings WHERE path = ?", (lesson.path,)
+        ).fetchone()
+        return Standing(*row) if row else own_standing(lesson)
+
+    def events(self, *types: str) -> list[Event]:
+        """The valid events of these types, or of all, in their logical order."""
+        condition, values = (f"type {AMONG}", [json.dumps(types)]) if types else ("1", [])
+        rows = self.db.execute(f"SELECT id, data FROM events WHERE {condition}", values)
+        return in_order(Event(event_id, json.loads(data)) for event_id, data in rows)
+
+    def votes(self, lessons: Sequence[LessonInfo]) -> dict[str, list[Event]]:
+        """Each lesson's votes, by path: those on its text, and those on its earlier texts."""
+        by_name: dict[str, list[LessonInfo]] = {}
+        for lesson in lessons:
+            for name in {lesson.rev, lesson.version_id, *lesson.aliases}:
+                by_name.setdefault(name, []).append(lesson)
+        names = json.dumps(list(by_name))
+        rows = self.db.execute(
+            f"SELECT id, subject, rev, data FROM events WHERE subject {AMONG} "
+            f"UNION SELECT id, subject, rev, data FROM events WHERE rev {AMONG}",
+            (names, names),
+        )
+        found: dict[str, list[Event]] = {lesson.path: [] for lesson in lessons}
+        for event_id, subject, rev, data in rows.fetchall():
+            owners = by_name.get(rev, [])
+            earlier = [lesson for lesson in by_name.get(subject, ()) if lesson.rev != rev]
+            # A text that a merge moved to a sibling took its votes along.
+            if earlier and not self.where("id = ?", fork_id(subject, rev)):
+                owners = owners + earlier
+            for lesson in owners:
+                found[lesson.path].append(Event(event_id, json.loads(data)))
+        return found
+
+    def last_seq(self) -> int:
+        query = "SELECT coalesce(max(seq), 0) FROM events WHERE seq < ?"
+        return int(self.db.execute(query, (_SANE_SEQ,)).fetchone()[0])
+
+    def cases(self) -> "list[Case]":
+        from misakanet.model.case import Case
+
+        rows = self.db.execute("SELECT data FROM cases ORDER BY id")
+        return [Case.from_json(json.loads(data)) for (data,) in rows]
+
+    def records(self) -> dict[str, tuple[int, int]]:
+        """Each node's wins and losses."""
+        stored = json.loads(self.meta("records") or "{}")
+        return {node: (wins, losses) for node, (wins, losses) in stored.items()}
+
+    def warnings(self) -> list[tuple[str, str]]:
+        """Files that were skipped or only partly understood, and why."""
+        return self.db.execute("SELECT path, message FROM warnings ORDER BY path").fetchall()
+
+    def repeated(self, column: str) -> list[LessonInfo]:
+        """The lessons that share their `id` or `title_key` with another."""
+        shared = f"SELECT {column} FROM lessons GROUP BY {column} HAVING count(*) > 1"
+        return self.where(f"{column} IN ({shared})")

@@ -1,0 +1,1 @@
+"""The clone: running git, making commits, and moving the work tree."""

@@ -1,0 +1,89 @@
+"""Which branch holds the knowledge, and whether the clone is free to move it."""
+
+import glob
+from typing import NamedTuple
+
+from misakanet.storage.git.dead_locks import run_locking
+from misakanet.storage.git.repo import Blocked, Repo
+
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class Branch(NamedTuple):
+    name: str
+    tip: str
+    """Empty before the first commit."""
+    obstacle: str
+    """Why it cannot be moved now, if so."""
+
+    @property
+    def ref(self) -> str:
+        return f"refs/heads/{self.name}"
+
+
+def remote_name(repo: Repo) -> str:
+    """`origin`, or the only remote. Empty for a local store."""
+    names = [
+        key[7:-4] for key in repo.settings if key.startswith("remote.") and key.endswith(".url")
+    ]
+    return "origin" if "origin" in names else names[0] if len(names) == 1 else ""
+
+
+def knowledge_branch(repo: Repo) -> Branch:
+    """`misaka.branch` in git's config, else the remote's default, else main or master."""
+    remote_head = f"refs/remotes/{remote_name(repo) or 'origin'}/HEAD"
+    layout = "--format=%(refname)%00%(objectname)%00%(symref)%00%(HEAD)"
+    rows = [
+        row.split("\0")
+        for row in repo.run("for-each-ref", layout, "refs/heads", remote_head).split("\n")
+        if row
+    ]
+    tips = {ref.removeprefix("refs/heads/"): tip for ref, tip, _, _ in rows}
+    current = next((row[0] for row in rows if row[3] == "*"), "")
+    current = (current or repo.attempt("symbolic-ref", "--quiet", "HEAD").out).removeprefix(
+        "refs/heads/"
+    )
+    default = next(
+        (row[2].removeprefix(remote_head[:-4]) for row in rows if row[0] == remote_head), ""
+    )
+    usual = (current,) if current in ("main", "master") else ("main", "master")
+    candidates = (repo.settings.get("misaka.branch", ""), default, *usual, current)
+    name = next((each for each in candidates if each and (each in tips or each == current)), "main")
+
+    obstacle = ""
+    if operation := unfinished_operation(repo):
+        obstacle = (
+            f"a git {operation} is unfinished in {repo.root}. "
+            f"Finish it, or drop it with `git {operation} --abort`"
+        )
+    elif name != current:
+        where = f"branch {current}" if current else "a detached commit"
+        obstacle = f"{where} is checked out, not {name}. Run `git switch {name}` when you are done"
+    return Branch(name, tips.get(name, ""), obstacle)
+
+
+def movable_branch(repo: Repo) -> Branch:
+    branch = knowledge_branch(repo)
+    if branch.obstacle:
+        raise Blocked(branch.obstacle)
+    return branch
+
+
+def unfinished_operation(repo: Repo) -> str:
+    return next((name for file, name in _UNFINISHED.items() if (repo.git_dir / file).exists()), "")
+
+
+def move(repo: Repo, branch: Branch, target: str) -> None:
+    """Move the branch if it is still where we saw it. Needs the `write` lock."""
+    locks = [glob.escape(f"{branch.ref}.lock"), "HEAD.lock", "reftable/tables.list.lock"]
+    command = ("update-ref", "-m", "misaka", branch.ref, target, branch.tip)
+    result = run_locking(repo, "write", {repo.git_dir: locks, repo.common_dir: locks}, *command)
+    if result.code:
+        # Git's advice follows the first sentence, which names the lock file.
+        raise Blocked(result.reason.partition("; Another git process")[0].rstrip("."))

@@ -1,0 +1,272 @@
+"""Run the user's own git, through GitPython, without ever prompting or hanging."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from misakanet.errors import MisakaError
+from misakanet.files import temporary_name
+from misakanet.model import layout
+from misakanet.model.text import one_line
+from misakanet.redaction.redact import redact
+
+TIMED_OUT = 124
+
+_ENVIRONMENT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+}
+_OPTIONS = (
+    *("-c", "core.quotepath=false"),
+    *("-c", "core.fsync=committed"),
+    *("-c", "core.fsyncMethod=batch"),
+    *("-c", "core.filesRefLockTimeout=1000"),
+    *("-c", "core.safecrlf=false"),
+    *("-c", "log.showSignature=false"),
+    *("-c", "color.ui=false"),
+)
+_CHATTER = re.compile(
+    r"(remote: )?(hint:|To |From |Total |Delta compression|Done$|Please make sure|and the repo"
+    r"|(Enumerating|Counting|Compressing|Writing|Receiving|Resolving|Unpacking) \w+:"
+    r"|error: failed to push some refs|fatal: Could not read from remote)"
+)
+_NO_ROOM = re.compile("No space left|quota exceeded|File too large|Out of diskspace")
+_CREDENTIALS = re.compile(r"(https?://)[^/@\s]+@")
+
+
+class GitError(MisakaError):
+    """A local git command failed."""
+
+
+class Blocked(MisakaError):
+    """The clone cannot take a commit or a checkout right now. Nothing was lost."""
+
+
+class Result(NamedTuple):
+    code: int
+    data: bytes
+    err: str
+
+    @property
+    def out(self) -> str:
+        return self.data.decode("utf-8", "surrogateescape").rstrip("\n")
+
+    @property
+    def reason(self) -> str:
+        """What git said, on one line, without progress chatter or credentials."""
+        lines = (line.strip() for line in self.err.splitlines())
+        said = (re.sub(r"^(fatal|error): ", "", line) for line in lines if not _CHATTER.match(line))
+        text = without_credentials(
+            "; ".join(dict.fromkeys(filter(None, (s.rstrip(".:") for s in said))))
+        )
+        return one_line(text, 600).rstrip(".") or f"git exited with {self.code}"
+
+    @property
+    def disk_is_full(self) -> bool:
+        """This machine's, not the remote's."""
+        ours = (line for line in self.err.split("\n") if "remote" not in line.partition(":")[0])
+        return any(map(_NO_ROOM.search, ours))
+
+
+def without_credentials(text: str) -> str:
+    return redact(_CREDENTIALS.sub(r"\1", text))[0]
+
+
+def is_clone(root: Path) -> bool:
+    return (root / ".git" / "HEAD").exists() or (root / ".git").is_file()
+
+
+class Repo:
+    """One clone. `root` is the top of its work tree."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        try:
+            from git.cmd import Git
+        except ImportError:
+            raise GitError("git was not found. Install git 2.34 or later and retry.") from None
+        self._git = Git()
+
+    def create(self, marker: str = "", object_format: str = "") -> None:
+        """`git init`. It is built aside and renamed in, so it is never half made.
+
+        `marker` names an empty file that it has in `private` from the start.
+        """
+        aside = self.root / temporary_name()
+        aside.mkdir(parents=True)
+        try:
+            env = {"GIT_DIR": str(aside / ".git"), "GIT_WORK_TREE": str(aside)}
+            chosen = [f"--object-format={object_format}"] if object_format else []
+            self.run("init", "--quiet", "--initial-branch=main", *chosen, env=env)
+            if marker:
+                (aside / ".git" / layout.PRIVATE).mkdir()
+                (aside / ".git" / layout.PRIVATE / marker).touch()
+            os.rename(aside / ".git", self.root / ".git")
+        except (OSError, GitError):
+            if not is_clone(self.root):  # Otherwise another process was first.
+                raise
+        finally:
+            shutil.rmtree(aside, ignore_errors=True)
+
+    def attempt(
+        self, *args: str, input: str | bytes | None = None, env: Mapping[str, str] | None = None
+    ) -> Result:
+        """Run a local command, whatever its exit code."""
+        data = input.encode("utf-8", "surrogateescape") if isinstance(input, str) else input
+        child = self._start(args, env)
+        out, err = child.proc.communicate(data)
+        return Result(child.proc.returncode, out, err.decode("utf-8", "replace"))
+
+    def run(
+        self, *args: str, input: str | bytes | None = None, env: Mapping[str, str] | None = None
+    ) -> str:
+        return self.checked(self.attempt(*args, input=input, env=env)).out
+
+    def checked(self, result: Result) -> Result:
+        if result.code:
+            advice = "Free some space" if result.disk_is_full else "Run `misaka doctor`"
+            raise GitError(f"git failed in {self.root}: {result.reason}. {advice}.")
+        return result
+
+    @contextmanager
+    def dialogue(self, *args: str) -> Iterator["subprocess.Popen[bytes]"]:
+        """A command that only reads, and answers one request after another."""
+        child = self._start(args, None)
+        with suppress(BrokenPipeError), child.proc as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def network(
+        self, *args: str, timeout: float, env: Mapping[str, str] | None = None, input: str = ""
+    ) -> Result:
+        """Run a command that talks to a remote. It is ended after `timeout` silent seconds.
+
+        It gets a session of its own: ssh then has no terminal to prompt on, its helpers can be
+        ended with it, and killing us does not make it leave a lock file.
+        """
+        # So that git also gives up by itself, if we are killed while it waits.
+        stalled = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": f"{timeout + 5:.0f}"}
+        child = self._start(args, {**stalled, **(env or {})}, start_new_session=True)
+        process, heard, data = child.proc, 0, input.encode("utf-8", "surrogateescape")
+        try:
+            while True:
+                try:
+                    out, err = process.communicate(data, timeout=timeout)
+                    break
+                except subprocess.TimeoutExpired as silence:
+                    out, err, data = silence.stdout or b"", silence.stderr or b"", b""
+                if process.poll() is not None:
+                    break  # A helper that lives on, such as a shared ssh connection, has its pipes.
+                if len(err) == heard:
+                    return Result(TIMED_OUT, b"", f"no answer within {timeout:g} seconds")
+                heard = len(err)
+        finally:
+            if process.poll() is None:
+                _end(process)
+        return Result(process.returncode, out, err.decode("utf-8", "replace"))
+
+    def _start(self, args: tuple[str, ...], env: Mapping[str, str] | None, **popen: Any) -> Any:
+        return self._git.execute(
+            ["git", "-C", str(self.root), *_OPTIONS, *args],
+            istream=subprocess.PIPE,
+            as_process=True,
+            env={**_ENVIRONMENT, **self._own_paths(), **(env or {})},
+            **popen,
+        )
+
+    def _own_paths(self) -> dict[str, str]:
+        """Inside another repo's git hook, these variables would point us at that repo."""
+        own = {
+            "GIT_DIR": self.git_dir,
+            "GIT_WORK_TREE": self.root,
+            "GIT_INDEX_FILE": self.git_dir / "index",
+        }
+        return {name: str(path) for name, path in own.items() if name in os.environ}
+
+    @cached_property
+    def git_dir(self) -> Path:
+        marker = self.root / ".git"
+        if marker.is_file():
+            return self.root / marker.read_text("utf-8").removeprefix("gitdir:").strip()
+        return marker
+
+    @cached_property
+    def common_dir(self) -> Path:
+        """Where the refs are. It differs from `git_dir` in a linked work tree."""
+        pointer = self.git_dir / "commondir"
+        return (
+            self.git_dir / pointer.read_text("utf-8").strip() if pointer.exists() else self.git_dir
+        )
+
+    @property
+    def private(self) -> Path:
+        """Our own locks, journals and scratch files."""
+        return self.git_dir / layout.PRIVATE
+
+    def note_sync(self) -> None:
+        with suppress(OSError):
+            (self.private / "synced").touch()
+
+    def last_sync(self) -> datetime | None:
+        with suppress(OSError):
+            return datetime.fromtimestamp((self.private / "synced").stat().st_mtime, UTC)
+        return None
+
+    def scratch(self) -> Path:
+        """An unused path for a temporary file or folder."""
+        folder = self.private / "tmp"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / os.urandom(8).hex()
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        entries = self.run("config", "--list", "-z").split("\0")
+        return dict(entry.partition("\n")[::2] for entry in entries)
+
+    def resolve(self, name: str) -> str:
+        """The object id that `name` stands for, or an empty string."""
+        return self.attempt("rev-parse", "--verify", "--quiet", name).out
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return older == newer or not self.attempt("merge-base", "--is-ancestor", older, newer).code
+
+    def merge_bases(self, first: str, *others: str) -> list[str]:
+        return self.attempt("merge-base", "--all", first, *others).out.split()
+
+    def commit_tree(self, tree: str, parents: list[str], message: str, node: str) -> str:
+        """Make a commit object. With no git identity set, the node's name stands in."""
+        name = re.sub(r"[^\w.-]+", "-", node).strip(".-") or "node"
+        fallback = {"name": name, "email": f"{name}@misaka.invalid"}
+        env = {
+            variable: value
+            for key, value in fallback.items()
+            for variable in (f"GIT_AUTHOR_{key.upper()}", f"GIT_COMMITTER_{key.upper()}")
+            if not self.settings.get(f"user.{key}") and not os.environ.get(variable)
+        }
+        links = [arg for parent in parents if parent for arg in ("-p", parent)]
+        text = f"{message}\n\nNode: {node}\n"
+        return self.run("commit-tree", tree, *links, input=text, env=env)
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    """Ask first, since git removes its lock files on SIGTERM."""
+    if os.name == "nt":
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+        return
+    for request in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, request)
+            process.wait(2)

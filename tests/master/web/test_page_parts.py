@@ -1,0 +1,131 @@
+import re
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from misakanet.master.web.diff import side_by_side
+from misakanet.master.web.markdown import RENDERED_CHARS, render_markdown
+from misakanet.master.web.picture import BOX_HEIGHT, MAX_ROWS, draw
+from misakanet.master.web.rendering import FOLDER
+from misakanet.master.web.wording import chinese, language_for
+from misakanet.model.graph import Edge, GraphData
+from misakanet.node.views.comparing import DIFF_LINES
+
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)
+TAGS = {"p", "h2", "h3", "h4", "h5", "h6", "a", "em", "strong", "s", "code", "pre", "hr", "br"}
+TAGS |= {"ul", "ol", "li", "blockquote", "table", "thead", "tbody", "tr", "th", "td"}
+PIECES = [
+    *("<script>", "<img src=x onerror=a>", "<!--", "[a](", "![a](", ")", "<", ">", '"', "`", "```"),
+    *("javascript:a", "JaVa&#83;cript:a", "data:image/png;base64,a", "//host", "https://a.example"),
+    *("\n", "\n\n", "# ", "|a|b|\n|:-:|-:|\n", "[a]: ", "[a]", " ", "b.md", "2. ", "\x1b[0m"),
+]
+
+
+class Tags(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.found = []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.found.append((tag, dict(attrs)))
+
+
+@seeded
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_markdown_yields_only_inert_tags_and_links(text):
+    for tag, attributes in Tags(render_markdown(text)).found:
+        assert tag in TAGS and attributes.keys() <= {"href", "rel", "class", "start"}
+        assert attributes.get("href", "https://").startswith(("https://", "/ui/show/"))
+
+
+def test_markdown_keeps_what_lessons_use():
+    html = render_markdown(
+        "# Fix\n`a<b`\n\n|x|\n|-:|\n|1|\n\n[b](../db/锁.md) ![c](https://a.example/c)"
+    )
+    for part in (
+        "<h2>Fix",
+        "<code>a&lt;b",
+        'class="align-right"',
+        "/ui/show/%E9%94%81",
+        ">[c]</a>",
+    ):
+        assert part in html
+
+
+def test_a_very_long_lesson_is_shown_whole_as_plain_text():
+    html = render_markdown("[" * RENDERED_CHARS + "<b>end")
+    assert [tag for tag, _ in Tags(html).found] == ["pre"] and "&lt;b&gt;end" in html
+
+
+def test_repeated_references_cannot_swell_a_page():
+    text = f"[a]: https://a.example/{'x' * 20_000}\n\n" + "[a] " * 2000
+    assert len(render_markdown(text)) < 2 * len(text)
+
+
+def rows_of(diff):
+    return [row for block in diff.blocks for row in block.rows]
+
+
+@seeded
+@given(st.text("ab 时钟.\n", max_size=60), st.text("ab 时钟.\n", max_size=60))
+def test_each_side_of_a_diff_is_its_whole_text(left, right):
+    rows = rows_of(side_by_side(left, right))
+    for side, text in (("left", left), ("right", right)):
+        lines = (getattr(row, side) for row in rows)
+        assert "\n".join("".join(p.text for p in ln) for ln in lines if ln is not None) == text
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "marks"),
+    [
+        ("turn keepalive on", "turn keepalive off", ["off"]),
+        ("请打开连接保活", "请关闭连接保活", ["关闭"]),
+    ],
+)
+def test_only_the_words_that_differ_are_marked(left, right, marks):
+    (row,) = rows_of(side_by_side(left, right))
+    assert [piece.text for piece in row.right if piece.changed] == marks
+
+
+def test_a_difference_far_down_a_long_text_is_still_shown():
+    start = "".join(f"line {number}\n" for number in range(3 * DIFF_LINES))
+    diff = side_by_side(start + "on", start + "off")
+    assert [row.right[0].text for row in rows_of(diff) if not row.same] == ["off"]
+    assert diff.cut and any(block.folded for block in diff.blocks)
+
+
+def test_a_large_graph_is_cut_to_its_linked_part_and_no_boxes_overlap():
+    nodes = {f"l{n}": {"name": "题" * 99, "type": "knowledge"} for n in range(500)}
+    nodes |= {f"d{n}": {"name": "d", "type": "domain"} for n in range(3)}
+    nodes |= {f"a{n}": {"name": "a", "type": "agent"} for n in range(70)}
+    edges = [Edge(f"l{n}", f"d{n % 3}", "belongs_to") for n in range(500)]
+    edges += [Edge(f"a{n % 70}", f"l{n}", "owns") for n in range(500)]
+    graph = GraphData(nodes, [*edges, Edge("l498", "l499", "related")])
+    picture = draw(graph)
+    assert (picture.shown, picture.total) == (MAX_ROWS, 500)
+    assert sum(curve.is_link for curve in picture.curves) == 1
+    for box in picture.boxes:
+        assert box.y >= 0 and box.y + BOX_HEIGHT <= picture.height and len(box.label) < 40
+        assert sum(o.x == box.x and abs(o.y - box.y) < BOX_HEIGHT for o in picture.boxes) == 1
+    assert {box.id for box in draw(graph, "l498").boxes if box.type == "knowledge"} == {
+        "l498",
+        "l499",
+    }
+
+
+def test_every_phrase_has_a_chinese_translation_with_the_same_fields():
+    source = "".join(path.read_text("utf-8") for path in (FOLDER / "templates").iterdir())
+    phrases = {found[1] for found in re.findall(r"""\b_\((["'])(.+?)\1[,)]""", source)}
+    assert len(phrases) > 100 and phrases <= chinese().keys()
+    for english, translated in chinese().items():
+        assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", translated))
+
+
+@pytest.mark.parametrize(
+    ("header", "language"), [("zh-CN,en;q=0.8", "zh"), ("de, en, zh", "en"), ("", "en")]
+)
+def test_the_language_follows_the_browser(header, language):
+    assert language_for(header) == language
