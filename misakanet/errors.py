@@ -9,6 +9,10 @@ class InvalidInput(MisakaError):
     """The input is malformed or past a stated limit."""
 
 
+class StaleVerdict(InvalidInput):
+    """The case has changed since the judge was shown it."""
+
+
 class NotFound(MisakaError):
     """No lesson, skill or case goes by that name."""
 

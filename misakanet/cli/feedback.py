@@ -55,41 +55,24 @@ def send_feedback(node: "Node", /, **options: str) -> None:
 
 
 def send_report(node: "Node", report: "Report", via: str | None, push: bool, as_json: bool) -> None:
-    if via == "issues" or (not via and node.config.text("issues.repo")):
-        _by_issue(node, report, push, as_json)
-        return
-    from misakanet.hub.reports import record_report
+    from misakanet.node.feedback import record_report
     from misakanet.sync.issues.report import Feedback
 
-    change = record_report(node, report, push=push)
+    sent = record_report(node, report, push=push, via=via or "auto")
+    is_queued = sent.delivery.state == "queued"
     if as_json:
-        emit_json(change.to_json() | {"via": "git"})
+        emit_json(sent.to_json())
+    elif sent.issues:
+        for line in [f"Filed {url}" for url in sent.issues.filed] + [_REPEAT] * (not sent.recorded):
+            say(line)
     elif not isinstance(report, Feedback):
-        say(change.note or f"Recorded the inventory of {report.node}.")
-    elif change.recorded:
-        weight = "" if change.weight is None else f" Its weight is {change.weight:.2f}."
-        say(f"Recorded {report.result} for {change.skill}.{weight}")
+        say(sent.note or f"Recorded the inventory of {report.node}.")
+    elif sent.recorded:
+        weight = "" if sent.weight is None else f" Its weight is {sent.weight:.2f}."
+        say(f"Recorded {report.result} for {sent.skill}.{weight}")
     else:
         say(_REPEAT)
-    if change.recorded or change.delivery.state == "queued":
-        note_delivery(change.delivery, change.redacted)
-
-
-def _by_issue(node: "Node", report: "Report", push: bool, as_json: bool) -> None:
-    from misakanet.config.secret_store import get_secret
-    from misakanet.errors import MisakaError
-    from misakanet.hub.feedback_queue import Flushed, enqueue, flush, was_refused
-
-    queued = enqueue(node, report)
-    flushed = flush(node, get_secret) if push else Flushed([], 1, "Sending was turned off.")
-    if queued and was_refused(queued):
-        raise MisakaError(f"The issue was not filed. {flushed.reason} Try --via git.")
-    waiting = queued.exists() if queued else bool(push and flushed.waiting)
-    if as_json:
-        delivery = {"delivery": "queued" if waiting else "shared", "recorded": int(bool(queued))}
-        emit_json(flushed.to_json() | delivery | {"via": "issues"})
-    else:
-        for line in [f"Filed {url}" for url in flushed.filed] + [_REPEAT] * (not queued):
-            say(line)
-    if waiting:
-        note(f"Queued: {flushed.reason} It is filed with the next feedback or `misaka sync`.")
+    if sent.issues and is_queued:
+        note(f"Queued: {sent.issues.reason} It is filed with the next feedback or `misaka sync`.")
+    elif not sent.issues and (sent.recorded or is_queued):
+        note_delivery(sent.delivery, sent.redacted)

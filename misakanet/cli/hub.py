@@ -22,7 +22,6 @@ def hub() -> None:
 def run(once: bool) -> None:
     """Run the hub until it is stopped. A second one waits as a standby."""
     from misakanet.cli import hub_run
-    from misakanet.config.secret_store import get_secret
     from misakanet.hub.hermes import HermesHub
     from misakanet.hub.service import HubService
 
@@ -31,7 +30,7 @@ def run(once: bool) -> None:
     beside = Path("config.yaml")
     if beside.is_file() and not config_path().exists():
         note(f"Warning: ./{beside} is not read. To use it, set MISAKA_CONFIG={beside.absolute()}")
-    service = HubService(HermesHub(node=node), get_secret)
+    service = HubService(HermesHub(node=node))
     (hub_run.once if once else hub_run.until_stopped)(service)
 
 
@@ -69,13 +68,12 @@ def _remarks(part: dict[str, Any]) -> str:
 @json_option
 def test_notify(as_json: bool) -> None:
     """Send a test message through each configured channel."""
-    from misakanet.config.secret_store import get_secret
     from misakanet.hub.notify.checks import send_test
 
     config = load_config()
     for warning in config.warnings:
         note(f"Warning: {warning}")
-    findings = send_test(config, get_secret, console=not as_json)
+    findings = send_test(config, console=not as_json)
     if as_json:
         emit_json([finding.to_json() for finding in findings])
     for finding in () if as_json else findings:

@@ -2,7 +2,6 @@
 
 import signal
 import threading
-from pathlib import Path
 
 import click
 
@@ -20,7 +19,7 @@ from misakanet.cli.output import (
 from misakanet.cli.wording import brief, counted
 from misakanet.errors import MisakaError
 from misakanet.model.text import one_line
-from misakanet.node import Finding, Node, SyncReport
+from misakanet.node import Node, SyncReport
 from misakanet.node.results import News
 from misakanet.node.syncing import WATCH_INTERVAL_SECONDS
 
@@ -104,7 +103,11 @@ def sync(node: Node, /, as_json: bool, **options: bool) -> None:
     _note_report(report)
     if delivery.state == "local":
         note_ignored_folder(node)
-    _send_queued_issues(node)
+    issues = node.send_queued_issues()
+    for url in issues.filed:
+        note(f"Filed {url}")
+    if issues.waiting:
+        note(f"Still queued: {counted(issues.waiting, 'feedback issue')}. {issues.reason}")
     if delivery.reason:
         if not report.held or delivery.reason != str(report.held[0]):
             note(f"Not delivered: {delivery.reason}. It is kept for the next sync.")
@@ -137,18 +140,6 @@ def _note_report(report: SyncReport) -> None:
     for held in report.held:
         if report.delivery.reason == str(held) or str(held) not in report.delivery.reason:
             note(f"Held back: {held}, then run `misaka sync`.")
-
-
-def _send_queued_issues(node: Node) -> None:
-    if node.config.text("issues.repo"):
-        from misakanet.config.secret_store import get_secret
-        from misakanet.hub.feedback_queue import flush
-
-        flushed = flush(node, get_secret)
-        for url in flushed.filed:
-            note(f"Filed {url}")
-        if flushed.waiting:
-            note(f"Still queued: {counted(flushed.waiting, 'feedback issue')}. {flushed.reason}")
 
 
 @click.command()
@@ -235,15 +226,9 @@ def doctor(node: Node, as_json: bool) -> None:
 
     Exits with 1 if a check ends in an error.
     """
-    from misakanet.agents.install.checks import check_installs
-    from misakanet.config.secret_store import get_secret
-    from misakanet.hub.notify.checks import check_channels
+    from misakanet.doctor import diagnose
 
-    findings: list[Finding] = [
-        *node.doctor(),
-        *check_installs(Path.cwd()),
-        *check_channels(node.config, get_secret),
-    ]
+    findings = diagnose(node)
     errors = sum(finding.level == "error" for finding in findings)
     if as_json:
         emit_json({"ok": not errors, "findings": [finding.to_json() for finding in findings]})

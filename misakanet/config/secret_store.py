@@ -1,6 +1,7 @@
 """Secrets by config key: from the config, the environment, the keyring or an owner-only file."""
 
 import os
+from dataclasses import replace
 
 from misakanet.config import Config
 from misakanet.config.private_files import OWNER_ONLY, changing, private_file
@@ -34,6 +35,20 @@ def get_secret(name: str, config: Config) -> str:
         or _from_keyring(name, config)
         or _from_file(name)
     )
+
+
+def with_secrets(config: Config) -> Config:
+    """`config`, with the stored secrets that its channels need filled in."""
+    hook = (
+        get_secret("feishu.webhook_url", config) or os.environ.get("FEISHU_WEBHOOK_URL", "").strip()
+    )
+    needed = {
+        "feishu.webhook_secret": hook,
+        "feishu.app_secret": config.text("feishu.app_id"),
+        "issues.token": config.text("issues.repo"),
+    }
+    found = {key: get_secret(key, config) for key, wanted in needed.items() if wanted}
+    return replace(config, values={**config.values, **found, "feishu.webhook_url": hook})
 
 
 def full_name(name: str) -> str:
@@ -84,7 +99,7 @@ def _service(config: Config) -> str:
     return config.text("master.keyring_service")
 
 
-# Each keyring backend fails in its own way (no D-Bus, locked, refused), hence the wide nets.
+# Each keyring backend fails in its own way (no D-Bus, locked, refused), so any error is caught.
 
 
 def _from_keyring(name: str, config: Config) -> str:

@@ -12,10 +12,10 @@ from typing import Any
 
 from misakanet.errors import InvalidInput, MisakaError
 from misakanet.hub.context import Context
-from misakanet.hub.reports import record_report
 from misakanet.hub.words import abridged
 from misakanet.model.text import digest, one_line
 from misakanet.node import Node
+from misakanet.node.feedback import record_report
 from misakanet.redaction.redact import redact
 from misakanet.sync.channel import Rejected
 from misakanet.sync.issues.report import Feedback, Report, is_report, read_report

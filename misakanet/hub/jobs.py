@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 
 from misakanet.errors import MisakaError
 from misakanet.hub.context import Context
-from misakanet.hub.feedback_queue import flush
 from misakanet.hub.hermes import HermesHub
 from misakanet.hub.issue_intake import IssueIntake
 from misakanet.hub.role import Role
@@ -144,7 +143,7 @@ class Jobs:
     def _take_issues(self) -> None:
         if intake := self._intake:
             self._check()
-            flush(self._node)
+            self._node.send_queued_issues()
             try:
                 intake.poll()
             finally:

@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from misakanet.config import Config
+from misakanet.config.secret_store import with_secrets
 from misakanet.errors import MisakaError
 from misakanet.files import write_json
 from misakanet.hub.chat.event_handler import EventHandler
@@ -17,7 +18,7 @@ from misakanet.hub.feed import Feed
 from misakanet.hub.health import STATUS_FILE, channel_states, state_folder
 from misakanet.hub.hermes import HermesHub
 from misakanet.hub.jobs import Jobs
-from misakanet.hub.notify.channels import SecretSource, build_channels, check_config, with_secrets
+from misakanet.hub.notify.channels import build_channels, check_config
 from misakanet.hub.reloader import Reloader
 from misakanet.hub.role import Role
 from misakanet.hub.worker import Worker
@@ -40,10 +41,10 @@ class Standby(MisakaError):
 class HubService:
     """Start it once and stop it once. Raises MisakaError for a config that a hub cannot use."""
 
-    def __init__(self, hub: HermesHub, secrets: SecretSource | None = None) -> None:
+    def __init__(self, hub: HermesHub) -> None:
         self.hub = hub
-        self._secrets, self._folder = secrets, state_folder(hub.node)
-        config = hub.node.config = with_secrets(hub.config, secrets)
+        self._folder = state_folder(hub.node)
+        config = hub.node.config = with_secrets(hub.config)
         check_config(config)
         self._context = context = Context(self._folder, config, build_channels(config))
         self.feed = Feed(context.store)
@@ -212,7 +213,7 @@ class HubService:
         return self.active and self._worker.in_charge
 
     def _apply(self, loaded: Config) -> None:
-        config, context = with_secrets(loaded, self._secrets), self._context
+        config, context = with_secrets(loaded), self._context
         check_config(config)
         channels, changed = (
             build_channels(config),

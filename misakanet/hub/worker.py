@@ -7,15 +7,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from misakanet.errors import CaseClosed, InvalidInput, MisakaError, NotFound
+from misakanet.errors import CaseClosed, InvalidInput, MisakaError, NotFound, StaleVerdict
 from misakanet.hub.change_tracker import ChangeTracker
-from misakanet.hub.chat.event_handler import objection
+from misakanet.hub.chat.event_handler import late_verdict
 from misakanet.hub.chat.request_queue import Request
 from misakanet.hub.context import Context
 from misakanet.hub.feed import Feed
 from misakanet.hub.notify.announcer import Announcer, announcements_in
 from misakanet.hub.role import Role
 from misakanet.node import Node, SyncReport
+from misakanet.orchestrator.arbitration_queue import case_mark
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ class Worker:
                 self.submit(self.tend, tidy=False)
 
     def stop(self) -> None:
-        """Finishes the job in hand. The inbox and outbox keep the rest."""
+        """Finishes the job in hand. The request queue and the outbox keep the rest."""
         self._thread.shutdown(cancel_futures=True)
         self._node.fence = None
 
@@ -67,7 +68,7 @@ class Worker:
         return report
 
     def take_charge(self) -> None:
-        """On becoming active. Nothing is announced before the last hub's announcements are in."""
+        """Pull before announcing anything, so that the previous hub's cards are not sent again."""
         for _ in range(3):
             with suppress(MisakaError):
                 if not self.exchange(full=False).delivery.warning:
@@ -107,7 +108,7 @@ class Worker:
         self.changes.look(announce=self._role.active)
 
     def _answer_requests(self) -> None:
-        """Also on standby: whoever clicked was told that it is recorded."""
+        """A hub on standby does this too, because the judge was told that it is recorded."""
         context = self._context
         if not (requests := context.requests.waiting()):
             return
@@ -131,14 +132,18 @@ class Worker:
         elif not request.choice:
             self._announcer.show(request.key, case, request.chat)
         elif not case.pending and (case.judge, case.choice) == (judge, request.choice):
-            written = True  # Just before a crash.
-        elif not (refusal := objection(case, request, context)):
-            revs = [version.rev for version in case.versions]
+            written = True  # It was saved just before a crash.
+        elif not case.pending:
+            refusal = late_verdict(case, context.words)
+        else:
+            seen = [request.seen or case_mark(case)]
             try:
                 self._node.resolve(
-                    case.id, request.choice, request.notes, judge=judge, seen=revs, push=False
+                    case.id, request.choice, request.notes, judge=judge, seen=seen, push=False
                 )
                 written = True
+            except StaleVerdict:
+                refusal = late_verdict(case, context.words)
             except (CaseClosed, InvalidInput, NotFound) as error:
                 refusal = context.words("not.saved", case=case.id, error=error)
             self._look()

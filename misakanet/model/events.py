@@ -134,3 +134,9 @@ def _fits(value: Any, shape: Any) -> bool:
     if isinstance(shape, tuple):
         return value in shape
     return type(value) is shape
+
+
+def describe_vote(vote: Event) -> str:
+    """What the voter did, such as `flagged it as stale: NOTE`."""
+    deed = "confirmed it" if vote["value"] == "confirm" else f"flagged it as {vote['value']}"
+    return f"{deed}: {vote['note']}" if vote["note"] else deed

@@ -2,7 +2,7 @@
 
 from misakanet.node.authoring import Authoring
 from misakanet.node.diagnosing import Diagnosing
-from misakanet.node.feedback import Feedback
+from misakanet.node.feedback import Reporting
 from misakanet.node.graph import Graph
 from misakanet.node.inbox import Inbox
 from misakanet.node.judging import Judging
@@ -26,7 +26,9 @@ __all__ = [
 ]
 
 
-class Node(Authoring, Judging, Skills, Inbox, Graph, Feedback, Stats, Syncing, Diagnosing, Reading):
+class Node(
+    Authoring, Judging, Skills, Inbox, Graph, Reporting, Stats, Syncing, Diagnosing, Reading
+):
     """One agent's handle on a knowledge repo. Safe to share among threads and processes.
 
     Expected failures raise MisakaError. A write that is saved but not delivered does not raise:

@@ -1,29 +1,25 @@
 """Add, edit, retire, restore and import lessons."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
 from misakanet.files import read_text
 from misakanet.model import frontmatter, limits
 from misakanet.model.lesson import (
-    Lesson,
-    LessonInfo,
     fork_id,
-    format_time,
     heading_of,
     label,
     split_tags,
 )
-from misakanet.node.input_checks import checked_body, checked_fields, checked_header
+from misakanet.node.input_checks import checked_body, checked_fields, checked_header, checked_note
 from misakanet.node.location import PathLike
 from misakanet.node.results import Delivery, Imported, Saved
-from misakanet.node.workspace import Workspace, checked_note
+from misakanet.node.workspace import Workspace
 from misakanet.storage.catalog import Catalog
 
 if TYPE_CHECKING:
-    from misakanet.node.plans.change import Change
+    from misakanet.node.plans.change import Change, Outcome, Plan
 
 
 class Authoring(Workspace):
@@ -52,32 +48,35 @@ class Authoring(Workspace):
         another node becomes a rival in a case.
         """
         from misakanet.node.plans.adding import Addition
-        from misakanet.node.plans.change import Change
+        from misakanet.storage.git.gate import redact_data
 
         body = checked_body(body)
         given = checked_fields(title, domain, tags, status, applies)
         fields = checked_header(header or {}) | {k: v for k, v in given.items() if v}
         if supersedes and disputes:
             raise InvalidInput("A lesson either supersedes another or disputes it. Choose one.")
-        with nullcontext(Change(self.root)) if dry_run else self._change(push) as change:
+        (fields, body), redacted = redact_data([fields, body])
+
+        def plan(catalog: Catalog) -> "tuple[Change, Outcome]":
             addition = Addition(
-                change.clean(fields),
-                change.clean(body),
+                fields,
+                body,
                 reference,
                 self.name,
                 self.system,
                 self.clock(),
-                self._editable(supersedes) if supersedes else None,
-                self._live(disputes) if disputes else None,
+                redacted,
+                supersedes,
+                disputes,
             )
-            lesson, outcome, similar = self._read(
-                lambda catalog: addition.plan(change, catalog, self._cache.index(catalog))
-            )
-        if dry_run:
-            state = "queued" if self._publisher().has_remote else "local"
-            delivery = Delivery(state, "this was a dry run, so nothing was saved")
-            return Saved(lesson, outcome, delivery, change.redacted, tuple(similar), dry_run=True)
-        return self._saved(change, lesson, outcome, similar)
+            return addition.plan(catalog, self._cache.index(catalog))
+
+        if not dry_run:
+            return self._save(plan, push)
+        change, (lesson, outcome, similar) = self._read(plan)
+        state = "queued" if self._publisher().has_remote else "local"
+        delivery = Delivery(state, "this was a dry run, so nothing was saved")
+        return Saved(lesson, outcome, delivery, change.redacted, similar, dry_run=True)
 
     def add_file(self, path: PathLike, title: str | None = None, **options: Any) -> Saved:
         """Add a Markdown file. Its header gives what `title` and the options of `add` do not."""
@@ -115,98 +114,56 @@ class Authoring(Workspace):
 
         With `expected_rev`, it is refused if the lesson has changed since it was read.
         """
-        from misakanet.node.plans.retiring import follow_status
+        from misakanet.node.plans.editing import plan_edit
 
         body = None if body is None else checked_body(body)
         fields = checked_fields(title, domain, tags, status, applies)
-        with self._change(push) as change:
-            lesson = self._editable(name)
-            if expected_rev and expected_rev != lesson.rev:
-                raise InvalidInput(f"{lesson.id} has changed meanwhile. Read it and edit again.")
-            header = lesson.full_header() | change.clean(fields)
-            header = {key: value for key, value in header.items() if key != "applies" or value}
-            body = lesson.body if body is None else change.clean(body)
-            outcome = (
-                "edited" if (header, body) != (lesson.full_header(), lesson.body) else "unchanged"
-            )
-            if (header["title"], body) != (lesson.title, lesson.body):
-                header.pop("edited_by", None)
-                header |= {"edited_by": self.name} if self.name != lesson.source else {}
-            if outcome == "edited":
-                old, now = lesson, self.clock()
-                new = change.put(lesson.path, header | {"updated": format_time(now)}, body)
-                lesson = self._read(
-                    lambda catalog: follow_status(change, catalog, old, new, self.name, now)
-                )
-            change.vouched, change.message = [lesson.path], f"Edit: {lesson.title}"
-        return self._saved(change, lesson, outcome)
+        return self._save(
+            lambda catalog: plan_edit(
+                catalog, name, fields, body, expected_rev, self.name, self.clock()
+            ),
+            push,
+        )
 
     def retire(
         self, name: str, reason: str = "", *, by: str | None = None, push: bool = True
     ) -> Saved:
         """Take a lesson out of search, keeping its file. `by` names the one to read instead."""
-        from misakanet.node.plans.retiring import retire
+        from misakanet.node.plans.editing import plan_retirement
 
         reason = checked_note(reason)
-        with self._change(push) as change:
-            lesson, successor = self._editable(name), self._live(by) if by else None
-            if successor and successor.path == lesson.path:
-                raise InvalidInput("A lesson cannot replace itself. Name another with --by.")
-            outcome = "unchanged"
-            if not lesson.retired or reason or successor:
-                if successor:
-                    change.name(successor)
-                old, outcome = lesson, "retired"
-                lesson = self._read(
-                    lambda catalog: retire(
-                        change, catalog, old, self.name, self.clock(), reason, successor
-                    )
-                )
-            change.vouched, change.message = [lesson.path], f"Retire: {lesson.title}"
-        return self._saved(change, lesson, outcome)
+        return self._save(
+            lambda catalog: plan_retirement(catalog, name, reason, by, self.name, self.clock()),
+            push,
+        )
 
     def restore(self, name: str, *, push: bool = True) -> Saved:
         """Undo a retirement."""
-        from misakanet.node.plans.retiring import restore
+        from misakanet.node.plans.editing import plan_restoration
 
-        with self._change(push) as change:
-            lesson, outcome = self._editable(name), "unchanged"
-            standing = self._read(lambda catalog: catalog.standing(lesson))
-            if lesson.retired:
-                lesson, outcome = restore(change, lesson, self.clock()), "restored"
-            elif standing.case and not standing.live:
-                raise InvalidInput(
-                    f"{lesson.id} was set aside by a verdict. "
-                    f"Run `misaka cases reopen {standing.case}`."
-                )
-            change.vouched, change.message = [lesson.path], f"Restore: {lesson.title}"
-        return self._saved(change, lesson, outcome)
+        return self._save(lambda catalog: plan_restoration(catalog, name, self.clock()), push)
 
     def import_paths(
         self, paths: Iterable[PathLike], *, reference: bool = False, push: bool = True
     ) -> Imported:
         """Copy Markdown files and folders in, as they are, in one commit. Safe to repeat."""
+        from misakanet.node.plans.change import Change
         from misakanet.node.plans.importing import Import, sources
 
         found = sources(paths, reference)
-        with self._change(push) as change:
-            job = Import(change, self._publisher().repo, self._cache.progress)
+
+        def copy() -> tuple[Change, Import]:
+            job = Import(Change(self.root), self._publisher().repo, self._cache.progress)
             job.take(found)
+            return job.change, job
+
+        change, job = self._publish(copy, push)
         self._warm()
         return Imported(job.written, job.unchanged, job.skipped, change.delivery, change.redacted)
 
-    def _editable(self, name: str) -> Lesson:
-        lesson = self._lesson(name)
-        if lesson.kind == "skill":
-            raise InvalidInput(
-                f"{lesson.id} is a skill. Use `misaka skill submit` or `skill remove`."
-            )
-        return lesson
-
-    def _saved(
-        self, change: "Change", lesson: Lesson, outcome: str, similar: Iterable[LessonInfo] = ()
-    ) -> Saved:
-        """Describe the lesson as it is after the merge, which may have moved or united it."""
+    def _save(self, plan: "Plan[Outcome]", push: bool) -> Saved:
+        """Write a lesson, and describe it after the merge, which may have moved or united it."""
+        change, (lesson, outcome, similar) = self._write(plan, push)
 
         def describe(catalog: Catalog) -> Saved:
             self._cache.index(catalog)
@@ -214,6 +171,6 @@ class Authoring(Workspace):
             candidates.sort(key=lambda each: (each.rev != lesson.rev, each.path != lesson.path))
             now = (catalog.read(candidates[0].path) if candidates else None) or lesson
             standing = catalog.standing(now)
-            return Saved(now, outcome, change.delivery, change.redacted, tuple(similar), standing)
+            return Saved(now, outcome, change.delivery, change.redacted, similar, standing)
 
         return self._read(describe)

@@ -1,21 +1,28 @@
 """Reports on skills: how one worked, and which ones a node has."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from misakanet.errors import InvalidInput
+from misakanet.errors import InvalidInput, MisakaError
 from misakanet.model.events import RESULTS
 from misakanet.model.skill import ID_CHARS, MAX_SKILLS, split_skill_ids
 from misakanet.model.text import one_line
-from misakanet.node.reading import tag_list
+from misakanet.node.input_checks import checked_note, tag_list
 from misakanet.node.results import Delivery
-from misakanet.node.workspace import Workspace, checked_note
+from misakanet.node.workspace import Workspace
+
+if TYPE_CHECKING:
+    from misakanet.sync.issues.queue import Flushed
+    from misakanet.sync.issues.report import Report
 
 _REFERENCE_CHARS = 1000
-_BEARING = ("feedback", "inventory", "skill", "skill_remove")
+_ISSUE_QUEUE = "issue-queue"
 
 
-class Reported(NamedTuple):
+VIAS = ("git", "issues", "auto")
+
+
+class _Reported(NamedTuple):
     delivery: Delivery
     events: int
     """1, or 0 for a repeat."""
@@ -25,17 +32,25 @@ class Reported(NamedTuple):
     """The skill's weight in the graph, with this feedback counted."""
     note: str = ""
 
+
+class Reported(_Reported):
+    issues: "Flushed | None" = None
+    """What was filed and what still waits, if the report went by the issue tracker."""
+
     @property
     def recorded(self) -> bool:
         return bool(self.events)
 
     def to_json(self) -> dict[str, Any]:
+        if self.issues:
+            outcome = {"delivery": self.delivery.state, "recorded": self.events, "via": "issues"}
+            return self.issues.to_json() | outcome
         subject = {"skill": self.skill, "weight": self.weight} if self.skill else {}
         counts = {"recorded": self.events, "redacted": self.redacted, "note": self.note}
-        return subject | self.delivery.to_json() | counts
+        return subject | self.delivery.to_json() | counts | {"via": "git"}
 
 
-class Feedback(Workspace):
+class Reporting(Workspace):
     def feedback(
         self,
         skill: str,
@@ -47,29 +62,40 @@ class Feedback(Workspace):
         session: str | None = "",
         origin: str | None = "",
         push: bool = True,
+        via: str = "git",
     ) -> Reported:
         """Say how a skill worked. It need not have been submitted.
 
         A node's second report on a skill in one `session` is dropped, and so is any second report
         with one `origin`, such as the URL of the issue that it came in.
+
+        `via` is `git`, `issues`, or `auto` for issues if the config has `issues.repo`.
         """
         if result not in RESULTS:
             wrong = one_line(str(result), 40)
             raise InvalidInput(f"{wrong!r} is not a result. Use one of: {', '.join(RESULTS)}.")
-        payload = {
-            "type": "feedback",
-            "skill": _skill_id(skill),
+        skill, scenario, labels = _skill_id(skill), checked_note(scenario), tag_list(tags)
+        used, references = _skill_ids(related), _references(session=session, origin=origin)
+        if self._goes_by_issue(via):
+            from misakanet.sync.issues.report import Feedback
+
+            report = Feedback(
+                self.name, skill, result, scenario, labels, tuple(used), session or ""
+            )
+            return self._file(report, push)
+        from misakanet.node.plans.feedback import plan_feedback
+
+        fields = {
+            "skill": skill,
             "result": result,
-            "scenario": checked_note(scenario),
-            "tags": list(tag_list(tags)),
-            "related": _skill_ids(related),
-        } | _references(session=session, origin=origin)
-        with self._change(push) as change:
-            payload = change.clean(payload)
-            change.message = f"Report {result} with {payload['skill']}"
-            repeat = self._is_repeat(payload)
-            change.record([] if repeat else [payload])
-        name, note = str(payload["skill"]), "It was already reported." if repeat else ""
+            "scenario": scenario,
+            "tags": list(labels),
+            "related": used,
+        }
+        change, name = self._write(
+            lambda catalog: plan_feedback(catalog, fields | references, self.name), push
+        )
+        note = "" if change.events else "It was already reported."
         weight = self._weight(name)
         return Reported(change.delivery, len(change.events), change.redacted, name, weight, note)
 
@@ -80,33 +106,48 @@ class Feedback(Workspace):
         *,
         origin: str | None = "",
         push: bool = True,
+        via: str = "git",
     ) -> Reported:
         """Say which skills this node has, and which it has removed. Others stay as they were."""
-        from misakanet.orchestrator.skill_weights import usage_by_skill
+        from misakanet.node.plans.feedback import plan_inventory
 
-        payload = {
-            "type": "inventory",
-            "skills": _skill_ids(skills),
-            "removed": _skill_ids(removed),
-        }
-        with self._change(push) as change:
-            data = change.clean(payload | _references(origin=origin))
-            change.message = f"Report the skills of {self.name}"
-            usage = usage_by_skill(self.events(*_BEARING))
-            held = dict.fromkeys(data["skills"], True) | dict.fromkeys(data["removed"], False)
-            known = {id: each.holders.get(self.name) for id, each in usage.items()}
-            # An origin is always kept, or its replay could undo a later inventory.
-            is_news = bool(origin) or any(known.get(id) != has for id, has in held.items())
-            change.record([data] if is_news and not self._is_repeat(data) else [])
+        held, gone = _skill_ids(skills), _skill_ids(removed)
+        if self._goes_by_issue(via):
+            from misakanet.sync.issues.report import Inventory
+
+            return self._file(Inventory(self.name, tuple(held), tuple(gone)), push)
+        fields = {"skills": held, "removed": gone} | _references(origin=origin)
+        change, _ = self._write(
+            lambda catalog: (plan_inventory(catalog, fields, self.name), None), push
+        )
         note = "" if change.events else "Nothing has changed since the last inventory."
         return Reported(change.delivery, len(change.events), change.redacted, note=note)
 
-    def _is_repeat(self, payload: dict[str, Any]) -> bool:
-        from misakanet.orchestrator.skill_weights import report_keys
+    def send_queued_issues(self) -> "Flushed":
+        """File the reports that wait for the issue tracker. A fault is the result's `reason`."""
+        from misakanet.sync.issues.queue import Flushed, flush
 
-        keys = report_keys(self.name, payload)
-        earlier = self.events("feedback", "inventory") if keys else []
-        return any(keys & report_keys(event.node, event.data) for event in earlier)
+        if not self.config.text("issues.repo"):
+            return Flushed([])
+        return flush(self.state_dir / _ISSUE_QUEUE, self.config)
+
+    def _goes_by_issue(self, via: str) -> bool:
+        if via not in VIAS:
+            raise InvalidInput(f"A report goes via one of: {', '.join(VIAS)}.")
+        return via == "issues" or (via == "auto" and bool(self.config.text("issues.repo")))
+
+    def _file(self, report: "Report", push: bool) -> Reported:
+        from misakanet.sync.issues.queue import Flushed, enqueue, was_refused
+
+        queued = enqueue(self.state_dir / _ISSUE_QUEUE, self.config, report)
+        flushed = self.send_queued_issues() if push else Flushed([], 1, "Sending was turned off.")
+        if queued and was_refused(queued):
+            raise MisakaError(f"The issue was not filed. {flushed.reason} Try --via git.")
+        waiting = queued.exists() if queued else bool(push and flushed.waiting)
+        delivery = Delivery("queued", flushed.reason) if waiting else Delivery("shared")
+        reported = Reported(delivery, int(bool(queued)))
+        reported.issues = flushed
+        return reported
 
     def _weight(self, skill: str) -> float | None:
         from misakanet.storage.graph_source import skill_graph
@@ -115,6 +156,28 @@ class Feedback(Workspace):
             if skill in (id, *node.get("merged", ())):
                 return node.get("weight")
         return None
+
+
+def record_report(
+    node: Reporting, report: "Report", *, origin: str = "", push: bool, via: str = "git"
+) -> Reported:
+    """Send a parsed report under its own node's name. A repeat of `origin` changes nothing."""
+    from misakanet.sync.issues.report import Feedback
+
+    author = node.as_node(report.node)
+    if not isinstance(report, Feedback):
+        return author.inventory(report.skills, report.removed, origin=origin, push=push, via=via)
+    return author.feedback(
+        report.skill,
+        report.result,
+        report.scenario,
+        tags=report.tags,
+        related=report.related,
+        session=report.session,
+        origin=origin,
+        push=push,
+        via=via,
+    )
 
 
 def _skill_id(name: str) -> str:

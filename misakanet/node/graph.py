@@ -1,11 +1,12 @@
 """Read the knowledge graph, and link or merge its nodes."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from misakanet.errors import InvalidInput, NotFound
+from misakanet.errors import InvalidInput
 from misakanet.model.events import EDGE_TYPES
 from misakanet.model.text import one_line
 from misakanet.node.results import Recorded
@@ -15,6 +16,7 @@ from misakanet.storage.catalog.lookup import look_up
 if TYPE_CHECKING:
     from misakanet.model.graph import Related
     from misakanet.node.plans.change import Change
+    from misakanet.node.plans.graph_edits import GraphPlans
     from misakanet.storage.knowledge_graph import KnowledgeGraph
 
 DIRECTIONS = ("both", "out", "in")
@@ -44,22 +46,25 @@ class Graph(Workspace):
 
     def graph_node(self, name: str) -> dict[str, Any]:
         """The node meant by a node's id, a skill, a lesson, or the name of a domain or an agent."""
-        return self._node_in(self.graph(), name)
+        from misakanet.node.views.graph_names import node_named
+
+        return self._read(lambda catalog: node_named(catalog, self.graph(), name))
 
     def graph_related(self, name: str, depth: int = 1, direction: str = "both") -> "list[Related]":
         """What lies within `depth` edges of a node, nearest first."""
         if depth < 1 or direction not in DIRECTIONS:
             raise InvalidInput("Give a depth of 1 or more, and a direction of both, out or in.")
-        graph = self.graph()
-        return graph.related(self._node_in(graph, name)["id"], depth, direction)
+        graph, node = self._read(lambda _: (self.graph(), self.graph_node(name)))
+        return graph.related(node["id"], depth, direction)
 
     def related_lessons(self, name: str) -> "list[Related]":
         """The lessons and skills one edge from a lesson, live ones first. Builds no whole graph."""
         from misakanet.model.graph import CONTENT_TYPES, walk
         from misakanet.storage.graph_source import graph_around
 
-        lesson = self._read(lambda catalog: look_up(catalog, name))
-        part = self._read(lambda catalog: graph_around(catalog, lesson))
+        lesson, part = self._read(
+            lambda catalog: (found := look_up(catalog, name), graph_around(catalog, found))
+        )
         own = lesson.path if lesson.path in part.nodes else lesson.id
         for id, node in part.nodes.items():
             own = id if {lesson.path, own} & {*node.get("merged", ())} else own
@@ -74,13 +79,7 @@ class Graph(Workspace):
     ) -> Recorded:
         """Add an edge, for every node."""
         _check_type(type)
-        with self._change(push) as change:
-            graph = self.graph()
-            ends = self._node_in(graph, source), self._node_in(graph, target)
-            if ends[0]["id"] == ends[1]["id"]:
-                raise InvalidInput(f"Both names mean {ends[0]['id']}. Name two different nodes.")
-            if graph.relations(ends[0]["id"], ends[1]["id"]).get(type) != "manual":
-                self._record(change, "Link", ends, type="link", edge=type, manual=True)
+        change = self._edit_graph(lambda plans: plans.link(source, target, type), push)
         return change.result(note="" if change.events else "They were already linked.")
 
     def graph_unlink(
@@ -88,53 +87,21 @@ class Graph(Workspace):
     ) -> Recorded:
         """Remove what `graph_link` or a skill's similarity added: of one type, or of all."""
         _check_type(type or "related")
-        with self._change(push) as change:
-            graph = self.graph()
-            ends = self._node_in(graph, source), self._node_in(graph, target)
-            for edge, reason in graph.relations(ends[0]["id"], ends[1]["id"]).items():
-                if type in (None, edge) and reason in ("manual", "similarity"):
-                    self._record(change, "Unlink", ends, type="link", edge=edge, undo=True)
-            if not change.events:
-                raise NotFound(
-                    f"No such link leads from {ends[0]['id']} to {ends[1]['id']}. Check the "
-                    "direction; an edge that comes from a lesson goes when the lesson is edited."
-                )
-        return change.result()
+        return self._edit_graph(lambda plans: plans.unlink(source, target, type), push).result()
 
     def graph_merge(self, source: str, target: str, *, push: bool = True) -> Recorded:
         """The target takes over the edges and feedback of the source. Search still finds both."""
-        with self._change(push) as change:
-            graph = self.graph()
-            ends = self._node_in(graph, source), self._node_in(graph, target)
-            if ends[0]["type"] != ends[1]["type"]:
-                kinds = f"{ends[0]['type']} and {ends[1]['type']}"
-                raise InvalidInput(f"Nodes of types {kinds} cannot merge. Use `misaka graph link`.")
-            if ends[0]["id"] != ends[1]["id"]:
-                self._record(change, "Merge", ends, type="merge")
-            elif source == target or "merged" not in ends[0]:
-                raise InvalidInput(f"Both names mean {ends[0]['id']}. Name two different nodes.")
+        change = self._edit_graph(lambda plans: plans.merge(source, target), push)
         return change.result(note="" if change.events else "They were already merged.")
 
     def graph_unmerge(self, source: str, *, push: bool = True) -> Recorded:
         """Make a node that was merged away its own again."""
-        with self._change(push) as change:
-            graph = self.graph()
-            id = self._id_in(graph, source)
-            kept = self._node_in(graph, id)
-            if kept["id"] == id:
-                raise InvalidInput(f"{id} was not merged into another node. Name the one that was.")
-            self._record(change, "Unmerge", ({"id": id}, kept), type="merge", undo=True)
-        return change.result()
+        return self._edit_graph(lambda plans: plans.unmerge(source), push).result()
 
-    def _record(
-        self, change: "Change", verb: str, ends: tuple[dict[str, Any], ...], **fields: Any
-    ) -> None:
-        for end, node in zip(("source", "target"), ends, strict=True):
-            fields[end] = node["id"]
-            if node.get("type") == "knowledge" and node["id"] != node["path"]:
-                fields[f"{end}_rev"] = change.name(self._lesson(node["path"]))["rev"]
-        change.message = f"{verb} {fields['source']} and {fields['target']}"
-        change.record([fields])
+    def _edit_graph(self, plan: "Callable[[GraphPlans], Change]", push: bool) -> "Change":
+        from misakanet.node.plans.graph_edits import GraphPlans
+
+        return self._write(lambda catalog: (plan(GraphPlans(catalog, self.graph())), None), push)[0]
 
     def _snapshot_path(self) -> Path:
         """A relative path starts at the config file, so that it means one file from any folder."""
@@ -142,29 +109,6 @@ class Graph(Workspace):
             base = self.config.path.parent if self.config.path else Path()
             return (base / os.path.expanduser(configured)).absolute()
         return self.cache_dir / "graph.json"
-
-    def _node_in(self, graph: "KnowledgeGraph", name: str) -> dict[str, Any]:
-        return graph.get_node(self._id_in(graph, name)) or {}
-
-    def _id_in(self, graph: "KnowledgeGraph", name: str) -> str:
-        """Before merges are followed."""
-        if graph.get_node(name):
-            return name
-        # An exact name comes before a lesson whose id merely begins with it.
-        names = [f"{kind}:{name}" for kind in ("domain", "agent")]
-        with suppress(NotFound):
-            if not any(map(graph.get_node, names)) or self._is_slug(name):
-                lesson = self._read(lambda catalog: look_up(catalog, name))
-                names = [lesson.path, lesson.id]
-        if found := next(filter(graph.get_node, names), None):
-            return found
-        raise NotFound(
-            f"Nothing in the graph is called {one_line(name, 80)!r}. Find its id with "
-            "`misaka skill list` or `misaka search`; if it is new, run `misaka sync`."
-        )
-
-    def _is_slug(self, name: str) -> bool:
-        return bool(self._read(lambda catalog: catalog.among("slug", [name])))
 
 
 def _check_type(edge: str) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from misakanet.files import read_json, write_json
+from misakanet.model.events import describe_vote
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.text import digest, one_line
-from misakanet.node.plans.voting import describe_vote
 from misakanet.node.results import News, Recorded
 from misakanet.node.workspace import Workspace
 from misakanet.orchestrator.confidence import counted_votes, is_author
@@ -22,16 +22,18 @@ class Inbox(Workspace):
 
     def subscribe(self, domain: str, *, push: bool = True) -> Recorded:
         """Follow a domain in the inbox. `*` is all of them."""
-        with self._change(push) as change:
-            change.message = f"Subscribe to {domain}"
-            change.record(self.subscriptions().subscribe(self.name, domain))
-        return change.result()
+        return self._write_events(
+            f"Subscribe to {domain}",
+            lambda _: self.subscriptions().subscribe(self.name, domain),
+            push,
+        ).result()
 
     def unsubscribe(self, domain: str, *, push: bool = True) -> Recorded:
-        with self._change(push) as change:
-            change.message = f"Unsubscribe from {domain}"
-            change.record(self.subscriptions().unsubscribe(self.name, domain))
-        return change.result()
+        return self._write_events(
+            f"Unsubscribe from {domain}",
+            lambda _: self.subscriptions().unsubscribe(self.name, domain),
+            push,
+        ).result()
 
     def inbox(self, acknowledge: bool = False) -> list[News]:
         """What happened to this node's lessons, then what is new in its domains.

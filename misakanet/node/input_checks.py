@@ -7,10 +7,9 @@ from misakanet.errors import InvalidInput
 from misakanet.model import frontmatter, limits
 from misakanet.model.applies import parse_applies
 from misakanet.model.frontmatter import Header
-from misakanet.model.lesson import STATUSES, TAG_SEPARATORS
+from misakanet.model.lesson import STATUSES, TAG_SEPARATORS, split_tags
 from misakanet.model.structured import TooComplex, plain
 from misakanet.model.text import encodable, one_line, unix_lines
-from misakanet.node.reading import tag_list
 
 
 def checked_body(body: str) -> str:
@@ -53,6 +52,10 @@ def checked_header(header: Mapping[str, Any]) -> Header:
         raise InvalidInput(f"The header is too complex: {error}. Flatten it.") from None
 
 
+def tag_list(tags: Iterable[str] | str) -> tuple[str, ...]:
+    return split_tags(tags if isinstance(tags, str) else list(tags))
+
+
 def _line(name: str, text: str, limit: int) -> str:
     line = one_line(text[: 100 * limit])
     if len(line) > limit or len(text) > 100 * limit:
@@ -68,3 +71,9 @@ def _tags(tags: Iterable[str] | str) -> list[str]:
     if len(parts) > limits.TAGS:
         raise InvalidInput(f"A lesson has at most {limits.TAGS} tags. Drop some.")
     return list(tag_list([_line("tag", part, limits.LABEL_CHARS) for part in parts]))
+
+
+def checked_note(note: str) -> str:
+    if len(note) > limits.NOTE_CHARS:
+        raise InvalidInput(f"A note has at most {limits.NOTE_CHARS:,} characters. Shorten it.")
+    return note.strip()

@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
 from misakanet.model.events import VOTE_VALUES
-from misakanet.node.plans.voting import cast, would_count
+from misakanet.node.input_checks import checked_note
 from misakanet.node.results import Comparison, Recorded, Scanned
-from misakanet.node.workspace import Workspace, checked_note
+from misakanet.node.workspace import Workspace
 from misakanet.orchestrator.confidence import is_author
 
 if TYPE_CHECKING:
     from misakanet.model.case import Case
-    from misakanet.node.plans.change import Change
-    from misakanet.orchestrator.arbitration_queue import ArbitrationQueue
+    from misakanet.node.plans.change import Plan
 
 FLAG_REASONS = tuple(value for value in VOTE_VALUES if value != "confirm")
 
@@ -30,12 +29,12 @@ class Judging(Workspace):
         return self._vote(name, reason, note, push)
 
     def _vote(self, name: str, value: str, note: str, push: bool) -> Recorded:
+        from misakanet.node.plans.voting import plan_vote
+
         note = checked_note(note)
-        with self._change(push) as change:
-            lesson = self._lesson(name)
-            change.message = f"{'Confirm' if value == 'confirm' else 'Flag'}: {lesson.title}"
-            if self._read(lambda catalog: would_count(catalog, lesson, self.name, value)):
-                cast(change, lesson, value, note)
+        change, lesson = self._write(
+            lambda catalog: plan_vote(catalog, name, value, note, self.name), push
+        )
         remark = "" if change.events else "This node has already cast that vote."
         if is_author(self.name, lesson):
             remark = "An author's own vote does not count. To correct it, edit or retire it."
@@ -43,45 +42,29 @@ class Judging(Workspace):
 
     def dispute(self, first: str, second: str, note: str = "", *, push: bool = True) -> Recorded:
         """Open a case between two lessons, or bring one into the other's open case."""
-        from misakanet.node.plans.neighbours import dispute
+        from misakanet.node.plans.cases import paths_in, plan_dispute
 
         note = checked_note(note)
-        with self._change(push) as change:
-            a, b = self._live(first), self._live(second)
-            if a.path == b.path:
-                raise InvalidInput("Those are the same lesson. Name two that disagree.")
-            shared = [c for c in self._queue().cases(True) if {a.path, b.path} <= _paths(c)]
-            if shared and not shared[0].pending:
-                raise InvalidInput(
-                    f"{shared[0].id} has settled these two. "
-                    f"Run `misaka cases reopen {shared[0].id}`."
-                )
-            if not shared:
-                change.message = f"Dispute: {a.title}"
-                change.record([dispute(change, a, b, note)])
-        case = next((case for case in self.cases() if a.path in _paths(case)), None)
-        return change.result(case=case)
+        change, path = self._write(lambda catalog: plan_dispute(catalog, first, second, note), push)
+        return change.result(case=next((c for c in self.cases() if path in paths_in(c)), None))
 
     def cases(self, include_resolved: bool = False) -> "list[Case]":
         """The pending cases, then any resolved ones."""
-        from misakanet.node.views.comparing import with_confidence
+        from misakanet.node.views.comparing import list_cases
 
-        found = self._queue().cases(include_resolved)
-        return self._read(lambda catalog: with_confidence(catalog, found, self.clock()))
+        return self._read(lambda catalog: list_cases(catalog, include_resolved, self.clock()))
 
     def case(self, name: str) -> "Case":
         """By id or unique prefix."""
-        from misakanet.node.views.comparing import with_confidence
+        from misakanet.node.views.comparing import case_named
 
-        found = self._queue().get(name)
-        return self._read(lambda catalog: with_confidence(catalog, [found], self.clock()))[0]
+        return self._read(lambda catalog: case_named(catalog, name, self.clock()))
 
     def compare(self, name: str) -> Comparison:
         """A case with its texts, their difference and a recommendation."""
         from misakanet.node.views.comparing import compare
 
-        case = self.case(name)
-        return self._read(lambda catalog: compare(catalog, case, self.clock()))
+        return self._read(lambda catalog: compare(catalog, name, self.clock()))
 
     def resolve(
         self,
@@ -95,50 +78,43 @@ class Judging(Workspace):
     ) -> Recorded:
         """Settle a case. `winner` is a label, a version's id, `both`, `duplicate` or `neither`.
 
-        `seen` lists the revs that the judge was shown. If the case now holds another, the
-        verdict is refused.
+        `seen` lists the revs that the judge was shown. If the case now holds another, it raises
+        StaleVerdict.
         """
-        notes = checked_note(notes)
-        with self._change(push) as change:
-            queue = self._queue()
-            verdict, case = queue.verdict(name, winner, judge or self.name, notes), queue.get(name)
-            if seen is not None and not {version.rev for version in case.versions} <= set(seen):
-                raise InvalidInput(f"{case.id} has changed since it was shown. Look at it again.")
-            self._name_versions(change, case)
-            change.message = f"Resolve {case.id}: {verdict['winner'] or verdict['outcome']}"
-            change.record([verdict])
-        return change.result(case=self._afterwards(case))
+        from misakanet.node.plans.cases import plan_verdict
+
+        notes, judge = checked_note(notes), judge or self.name
+        return self._write_case(
+            lambda catalog: plan_verdict(catalog, name, winner, judge, notes, seen), push
+        )
 
     def reopen(self, name: str, *, push: bool = True) -> Recorded:
         """Undo a verdict."""
-        with self._change(push) as change:
-            queue = self._queue()
-            case = queue.get(name)
-            change.message = f"Reopen {case.id}"
-            change.record([queue.reopening(name)])
-        return change.result(case=self._afterwards(case))
+        from misakanet.node.plans.cases import plan_reopening
+
+        return self._write_case(lambda catalog: plan_reopening(catalog, name), push)
 
     def announce(
         self, case: "Case", channel: str, message: str = "", *, push: bool = True, **extra: Any
     ) -> Recorded:
         """Record that people were shown `case`. Its id and labels then never change."""
-        with self._change(push) as change:
-            self._name_versions(change, case)
-            change.message = f"Announce {case.id}"
-            told = {"type": "announce", "channel": channel, "message": message}
-            change.record([extra | case.to_event() | told])
+        from misakanet.node.plans.cases import plan_announcement
+
+        change, _ = self._write(
+            lambda catalog: plan_announcement(catalog, case, channel, message, extra), push
+        )
         return change.result(case=case)
 
     def scan(self, *, push: bool = True) -> Scanned:
         """Run the detector over every live lesson."""
-        from misakanet.node.plans.scanning import new_suspects, record_suspects
+        from misakanet.node.plans.cases import paths_in
+        from misakanet.node.plans.scanning import new_suspects, plan_suspects
 
         found = new_suspects(self._cache, self._read)
         if not found:
             return Scanned([], None)
-        with self._change(push) as change:
-            paths = self._read(lambda catalog: record_suspects(change, catalog, found))
-        return Scanned([case for case in self.cases() if paths & _paths(case)], change.delivery)
+        change, paths = self._write(lambda catalog: plan_suspects(catalog, found), push)
+        return Scanned([case for case in self.cases() if paths & paths_in(case)], change.delivery)
 
     def decide(self, *, push: bool = True) -> list[Recorded]:
         """Let the configured strategy settle what it can. A reopened case is left to people."""
@@ -158,19 +134,7 @@ class Judging(Workspace):
                 )
         return settled
 
-    def _queue(self) -> "ArbitrationQueue":
-        from misakanet.orchestrator.arbitration_queue import ArbitrationQueue
-
-        return ArbitrationQueue(self._read(lambda catalog: catalog.cases()))
-
-    def _name_versions(self, change: "Change", case: "Case") -> None:
-        for lesson in self._read(lambda catalog: catalog.among("path", _paths(case))):
-            change.name(lesson)
-
-    def _afterwards(self, case: "Case") -> "Case | None":
-        """None if it no longer exists, as when all but one of its versions are retired."""
-        return next((each for each in self.cases(True) if each.id == case.id), None)
-
-
-def _paths(case: "Case") -> set[str]:
-    return {version.path for version in case.versions}
+    def _write_case(self, plan: "Plan[Case]", push: bool) -> Recorded:
+        """The result has no case if it has ceased to exist, as when its rivals were retired."""
+        change, case = self._write(plan, push)
+        return change.result(case=next((c for c in self.cases(True) if c.id == case.id), None))

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from misakanet.errors import InvalidInput, MisakaError
 from misakanet.failures.excerpt import focus
 from misakanet.model import layout
-from misakanet.model.lesson import Lesson, LessonInfo, split_tags
+from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.text import encodable, one_line
+from misakanet.node.input_checks import tag_list
 from misakanet.node.results import Revision, Shown
 from misakanet.node.workspace import Workspace
 from misakanet.search.engine import Engine, Filters
 from misakanet.search.finder import Results, find, trust_in
 from misakanet.storage.catalog import Catalog
+from misakanet.storage.catalog.lookup import read_named
 
 ENGINES = ("index", "plain")
 MAX_RESULTS = 1000
@@ -91,9 +93,9 @@ class Reading(Workspace):
 
     def show(self, name: str) -> Shown:
         """One lesson in full. `name` is an id, a unique id prefix, a slug or a path."""
-        lesson = self._lesson(name)
 
         def describe(catalog: Catalog) -> Shown:
+            lesson = read_named(catalog, name)
             standing = catalog.standing(lesson)
             trust = trust_in(catalog, [lesson], self.clock())[lesson.path]
             return Shown(lesson, standing, trust, catalog.at(standing.leads_to))
@@ -126,18 +128,13 @@ class Reading(Workspace):
         """A lesson's commits, votes and verdicts, newest first."""
         from misakanet.node.views.history import history
 
-        lesson = self._lesson(name)
-        return self._read(lambda catalog: history(catalog, lesson))
+        return self._read(lambda catalog: history(catalog, read_named(catalog, name)))
 
     def lesson_at(self, name: str, commit: str) -> Lesson:
         """A lesson as it was at a commit of its history."""
         from misakanet.node.views.history import lesson_at
 
-        return lesson_at(self.root, self._lesson(name), commit)
-
-
-def tag_list(tags: Iterable[str] | str) -> tuple[str, ...]:
-    return split_tags(tags if isinstance(tags, str) else list(tags))
+        return lesson_at(self.root, self._read(lambda catalog: read_named(catalog, name)), commit)
 
 
 def _warnings(catalog: Catalog, shown: set[str] | None = None) -> list[str]:

@@ -1,6 +1,7 @@
 """Skills and the agents that own them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from misakanet.errors import InvalidInput, NotFound
@@ -16,21 +17,17 @@ class Skills(Reading):
     def submit_skills(self, manifest: Mapping[str, Any], *, push: bool = True) -> Submitted:
         """Take in `{"agent_id": ..., "skills": [...]}`. A bad entry is reported; the rest count."""
         from misakanet.model.structured import TooComplex, plain
-        from misakanet.orchestrator.skill_indexer import SkillIndexer
-
-        def indexer(catalog: Catalog) -> SkillIndexer:
-            versions = catalog.skill_versions()
-            losers = (each.rev for each in versions if catalog.standing(each).state == "loser")
-            return SkillIndexer(catalog.events("skill", "skill_remove", "agent"), losers)
+        from misakanet.node.plans.skills import plan_submission
+        from misakanet.storage.git.gate import redact_data
 
         try:
             data = plain(dict(manifest) if isinstance(manifest, Mapping) else manifest)
         except TooComplex as error:
             raise InvalidInput(f"The manifest is too complex: {error}. Flatten it.") from None
-        with self._change(push) as change:
-            report = self._read(indexer).process_manifest(change.clean(data), self.name)
-            change.message = f"Submit the skills of {report.agent_id}"
-            change.record(report.payloads)
+        data, redacted = redact_data(data)
+        change, report = self._write(
+            lambda catalog: plan_submission(catalog, data, redacted, self.name), push
+        )
         self._warm()
         return Submitted(report, change.delivery, change.redacted)
 
@@ -45,24 +42,25 @@ class Skills(Reading):
 
     def skill(self, name: str) -> Shown:
         """A skill in full. Of rival versions, the first; `ID@REV` names another."""
-        versions = [each for each in self.skills() if each.id == name]
-        try:
-            shown = self.show(versions[0].path if versions else name)
-        except NotFound:
-            shown = None
+
+        def first_version(_: Catalog) -> Shown | None:
+            versions = [each for each in self.skills() if each.id == name]
+            with suppress(NotFound):
+                return self.show(versions[0].path if versions else name)
+            return None
+
+        shown = self._read(first_version)
         if shown is None or shown.lesson.kind != "skill":
             raise NotFound(f"No skill is called {one_line(name, 80)!r}. See `misaka skill list`.")
         return shown
 
     def remove_skill(self, name: str, *, push: bool = True) -> Recorded:
         """Withdraw every version of a skill. Submitting it again brings it back."""
-        with self._change(push) as change:
-            shown = self.skill(name)
-            skill = shown.lesson
-            if shown.standing.state != "retired":
-                submissions = [e.id for e in self.events("skill") if e["id"] == skill.id]
-                change.message = f"Remove the skill {skill.id}"
-                change.record([{"type": "skill_remove", "id": skill.id, "supersedes": submissions}])
+        from misakanet.node.plans.skills import plan_removal
+
+        change, skill = self._write(
+            lambda catalog: plan_removal(catalog, self.skill(name).lesson), push
+        )
         return change.result(lesson=skill)
 
     def agents(self) -> list[dict[str, Any]]:
@@ -85,8 +83,10 @@ class Skills(Reading):
 
     def _set_registered(self, agent: str, active: bool, push: bool) -> Recorded:
         agent = checked_name(agent)
-        with self._change(push) as change:
-            if any(each["agent_id"] == agent for each in self.agents()) != active:
-                change.message = f"{'Register' if active else 'Unregister'} {agent}"
-                change.record([{"type": "agent", "agent": agent, "active": active}])
-        return change.result()
+
+        def plan(_: Catalog) -> list[dict[str, Any]]:
+            is_registered = any(each["agent_id"] == agent for each in self.agents())
+            return [{"type": "agent", "agent": agent, "active": active}] * (is_registered != active)
+
+        message = f"{'Register' if active else 'Unregister'} {agent}"
+        return self._write_events(message, plan, push).result()

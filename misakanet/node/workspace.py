@@ -1,30 +1,27 @@
-"""What every part of Node stands on: the repo, its cache, and the one write path."""
+"""The base of Node's method families: the repo, its cache, and the one write path."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from misakanet.config import Config, cache_dir, load_config, state_dir
 from misakanet.config.folders import default_store
-from misakanet.errors import InvalidInput, NotFound
-from misakanet.model import applies, limits
+from misakanet.errors import NotFound
+from misakanet.model import applies
 from misakanet.model.events import Event
-from misakanet.model.lesson import Lesson
-from misakanet.model.text import digest, one_line
+from misakanet.model.text import digest
 from misakanet.node import location
 from misakanet.node.cache import Cache
 from misakanet.node.location import PathLike
 from misakanet.node.results import Recorded
 from misakanet.storage.catalog import Catalog
-from misakanet.storage.catalog.lookup import look_up
 from misakanet.storage.catalog.refresh import Progress
 
 if TYPE_CHECKING:
     from misakanet.node.clone.publisher import Publisher
-    from misakanet.node.plans.change import Change
+    from misakanet.node.plans.change import Change, Plan
     from misakanet.storage.knowledge_graph import KnowledgeGraph
     from misakanet.sync.remote import Fence
 
@@ -32,7 +29,7 @@ T = TypeVar("T")
 
 
 class _Latest:
-    """Shared by a node's copies, or each request to a hub would load the graph again."""
+    """A node's copies share this, so that a hub does not load the graph for each request."""
 
     graph: "KnowledgeGraph | None" = None
 
@@ -53,9 +50,9 @@ class Workspace:
         self.root = root or location.absolute(default_store())
         self.name = location.node_name(name, self.config, self.root)
         self.system = applies.current_os()
-        """Where its user works: searches are weighed by it, and new lessons record it."""
+        """The user's OS. It weighs search results, and new lessons record it."""
         self.fence: Fence | None = None
-        """The active hub's guard on each push of the main branch."""
+        """Set by the active hub, so that a push fails once it has lost the lease."""
         self.clock: Callable[[], datetime] = lambda: datetime.now(UTC)
         key = digest(str(self.root))
         self.state_dir: Path = state_dir() / "repos" / key
@@ -72,7 +69,7 @@ class Workspace:
         return other
 
     def as_agent(self) -> Self:
-        """The same node in an agent's hands: it can end an open case only by conceding it."""
+        """The same node, with an agent's rights: it can end an open case only by conceding it."""
         other = copy.copy(self)
         other._is_agent = True
         return other
@@ -93,10 +90,8 @@ class Workspace:
         push: bool = True,
     ) -> Recorded:
         """Write events in one commit. Each payload has a `type` and that type's fields."""
-        with self._change(push) as change:
-            change.message = message
-            change.record(payloads)
-        return change.result()
+        listed = list(payloads)
+        return self._write_events(message, lambda _: listed, push).result()
 
     @property
     def stamp(self) -> str:
@@ -104,7 +99,10 @@ class Workspace:
         return self._read(lambda catalog: catalog.stamp)
 
     def _read(self, task: Callable[[Catalog], T], thorough: bool = False, wait: bool = True) -> T:
-        """Run a task on the fresh catalog. It must only read, as a repair runs it again."""
+        """Run a task on one snapshot of the catalog, which any nested `_read` shares.
+
+        The task must change nothing, because it runs again after a damaged cache is rebuilt.
+        """
         self._require_folder()
         return self._cache.use(task, thorough, wait)
 
@@ -115,24 +113,6 @@ class Workspace:
                 "Check the path, or make one with `misaka init` or `misaka join URL`."
             )
 
-    def _lesson(self, name: str) -> Lesson:
-        """The lesson that a user means by `name`, as its file is now."""
-        info = self._read(lambda catalog: look_up(catalog, name))
-        if lesson := self._read(lambda catalog: catalog.read(info.path)):
-            return lesson
-        raise NotFound(f"{one_line(info.path)} can no longer be read. Run `misaka doctor`.")
-
-    def _live(self, name: str) -> Lesson:
-        """As `_lesson`, for one that search still returns. A copy means its original."""
-        lesson = self._lesson(name)
-        standing = self._read(lambda catalog: catalog.standing(lesson))
-        if standing.state == "copy" and standing.leads_to:
-            return self._lesson(standing.leads_to)
-        if not standing.live:
-            instead = f"Use {one_line(standing.leads_to)}" if standing.leads_to else "Name another"
-            raise InvalidInput(f"{lesson.id} is no longer live ({standing.state}). {instead}.")
-        return lesson
-
     def _publisher(self) -> "Publisher":
         from misakanet.node.clone.publisher import Publisher
 
@@ -141,29 +121,44 @@ class Workspace:
             self.root, self.name, self.config.number("sync.timeout_seconds"), self.fence
         )
 
-    @contextmanager
-    def _change(self, push: bool) -> Iterator["Change"]:
-        """The one write path: lock, let the caller fill a Change, commit it, deliver it."""
+    def _write(self, plan: "Plan[T]", push: bool) -> "tuple[Change, T]":
+        """Run a plan on one snapshot, taken under the write lock, and publish its change."""
         from misakanet.node.plans.agent_rule import check_agent_change
+
+        def checked(catalog: Catalog) -> "tuple[Change, T]":
+            change, value = plan(catalog)
+            if self._is_agent:
+                check_agent_change(catalog, change, self.name)
+            change.last_seq = catalog.last_seq()
+            return change, value
+
+        return self._publish(lambda: self._read(checked), push)
+
+    def _write_events(
+        self, message: str, plan: Callable[[Catalog], Iterable[Mapping[str, Any]]], push: bool
+    ) -> "Change":
+        """`_write`, for a plan that gives only events."""
         from misakanet.node.plans.change import Change
+
+        def as_change(catalog: Catalog) -> tuple[Change, None]:
+            change = Change(self.root, message)
+            change.record(plan(catalog))
+            return change, None
+
+        return self._write(as_change, push)[0]
+
+    def _publish(self, make: "Callable[[], tuple[Change, T]]", push: bool) -> "tuple[Change, T]":
+        """The one write path: lock the clone, make a change, commit it, and deliver it."""
         from misakanet.storage.event_files import event_files
 
-        publisher, change = self._publisher(), Change(self.root)
+        publisher = self._publisher()
         with publisher.writing():
-            yield change
-            if self._is_agent:
-                self._read(lambda catalog: check_agent_change(catalog, change, self.name))
-            last_seq = self._read(Catalog.last_seq) if change.events else 0
-            events = event_files(self.root, change.events, self.name, last_seq, self.clock())
+            change, value = make()
+            events = event_files(self.root, change.events, self.name, change.last_seq, self.clock())
             publisher.commit(change.files | events, change.vouched, change.message)
         change.delivery = publisher.deliver(send=push)
+        return change, value
 
     def _warm(self, thorough: bool = False) -> None:
         """Index what changed now, so that the next search need not."""
         self._read(self._cache.index, thorough)
-
-
-def checked_note(note: str) -> str:
-    if len(note) > limits.NOTE_CHARS:
-        raise InvalidInput(f"A note has at most {limits.NOTE_CHARS:,} characters. Shorten it.")
-    return note.strip()

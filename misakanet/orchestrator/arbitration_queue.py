@@ -1,11 +1,11 @@
-"""Look cases up, and word the events that settle or reopen them."""
+"""Look cases up, and make the events that settle or reopen them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from misakanet.errors import Ambiguous, CaseClosed, InvalidInput, NotFound
+from misakanet.errors import Ambiguous, CaseClosed, InvalidInput, NotFound, StaleVerdict
 from misakanet.model.case import WITHOUT_WINNER, Case, Version
-from misakanet.model.text import one_line
+from misakanet.model.text import digest, one_line
 
 
 class ArbitrationQueue:
@@ -35,13 +35,17 @@ class ArbitrationQueue:
             )
         return found[0]
 
-    def verdict(self, name: str, choice: str, judge: str, notes: str = "") -> dict[str, Any]:
-        """The event that settles a case. `choice`: a label, a version's id, or an outcome."""
+    def verdict(
+        self,
+        name: str,
+        choice: str,
+        judge: str,
+        notes: str = "",
+        seen: Collection[str] | None = None,
+    ) -> dict[str, Any]:
+        """The event that settles a case. `choice` is a label, a version's id, or an outcome."""
         case = self.get(name)
-        if not case.pending:
-            raise CaseClosed(
-                f"{case.id} is already resolved. To change that: misaka cases reopen {case.id}"
-            )
+        check_decidable(case, seen)
         outcome, winner = choice.strip().lower(), ""
         if outcome not in WITHOUT_WINNER:
             outcome, winner = "winner", _version(case, choice.strip()).label
@@ -62,6 +66,30 @@ class ArbitrationQueue:
         if case.pending:
             raise InvalidInput(f"{case.id} is already open. Settle it with `misaka resolve`.")
         return {"type": "reopen", "case": case.id, "supersedes": list(case.verdicts)}
+
+
+def check_decidable(case: Case, seen: Collection[str] | None) -> None:
+    """Raise unless the case is open and the judge was shown every text that it now holds.
+
+    `seen` holds the revs that were shown or, from a card, their `versions_mark`.
+    """
+    if not case.pending:
+        raise CaseClosed(
+            f"{case.id} is already resolved. To change that: misaka cases reopen {case.id}"
+        )
+    if seen is not None:
+        shown = set(seen)
+        if case_mark(case) not in shown and not {each.rev for each in case.versions} <= shown:
+            raise StaleVerdict(f"{case.id} has changed since it was shown. Look at it again.")
+
+
+def versions_mark(versions: Iterable[Mapping[str, Any]]) -> str:
+    """A short hash of the labels and revs of some versions, which fits in a card's button."""
+    return digest(*(f"{version['label']} {version['rev']}" for version in versions), length=10)
+
+
+def case_mark(case: Case) -> str:
+    return versions_mark(case.to_event()["versions"])
 
 
 def _version(case: Case, choice: str) -> Version:

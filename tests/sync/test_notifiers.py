@@ -1,8 +1,8 @@
 import pytest
 
 from misakanet.config import Config
+from misakanet.config.secret_store import set_secret, with_secrets
 from misakanet.errors import InvalidInput
-from misakanet.hub.notify.channels import with_secrets
 from misakanet.sync.channel import ChannelError, RateLimited, Rejected
 from misakanet.sync.feishu_api import FeishuApi, FeishuApp
 from misakanet.sync.feishu_cards import notice_card
@@ -110,7 +110,9 @@ def test_a_bad_notifier_entry_is_explained(entry, says):
 def test_the_original_webhook_variable_still_turns_the_webhook_on(feishu, monkeypatch):
     monkeypatch.setenv("FEISHU_WEBHOOK_URL", feishu.url + HOOK_PATH)
     stored = {"feishu.webhook_secret": HOOK_SECRET}
-    config = with_secrets(Config(), lambda name, config: stored.get(name, ""))
+    for name, value in stored.items():
+        set_secret(name, value, Config())
+    config = with_secrets(Config())
 
     build_notifiers(config)["feishu-webhook"].notify("a", "b")
 

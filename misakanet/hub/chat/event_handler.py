@@ -1,18 +1,23 @@
-"""The quick gate for Feishu's events: drop each, answer it, or store it for the worker."""
+"""Handle each event from Feishu at once: drop it, answer it, or store it for the worker."""
 
 import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from misakanet.errors import Ambiguous, InvalidInput, NotFound
+from misakanet.errors import Ambiguous, CaseClosed, InvalidInput, NotFound, StaleVerdict
 from misakanet.hub.chat.commands import Command, parse_command
 from misakanet.hub.chat.request_queue import Request
 from misakanet.hub.context import Context
-from misakanet.hub.notify.case_snapshot import seen_mark, versions_mark
+from misakanet.hub.words import Words
 from misakanet.model.case import WITHOUT_WINNER, Case
 from misakanet.model.text import one_line
-from misakanet.orchestrator.arbitration_queue import ArbitrationQueue
+from misakanet.orchestrator.arbitration_queue import (
+    ArbitrationQueue,
+    case_mark,
+    check_decidable,
+    versions_mark,
+)
 from misakanet.sync.feishu_events import Click, Said, read_click, read_message
 from misakanet.sync.notifier import FEISHU_APP
 
@@ -102,8 +107,10 @@ class EventHandler:
     def _accept(self, request: Request) -> str:
         context, words = self._context, self._context.words
         case = self._find(request.case)
-        if refusal := objection(case, request, context):
-            raise Refusal(refusal)
+        try:
+            check_decidable(case, [request.seen] if request.seen else None)
+        except (CaseClosed, StaleVerdict):
+            raise Refusal(late_verdict(case, words)) from None
         if any(other.case == case.id and other.choice for other in context.requests.waiting()):
             raise Refusal(words("in.hand", case=case.id))
         try:
@@ -112,7 +119,7 @@ class EventHandler:
             options = ", ".join([*(v.label for v in case.versions), *WITHOUT_WINNER])
             raise Refusal(words("no.version", case=case.id, options=options)) from None
         choice = verdict["winner"] if verdict["outcome"] == "winner" else verdict["outcome"]
-        settled = {"case": case.id, "choice": choice, "seen": seen_mark(case)}
+        settled = {"case": case.id, "choice": choice, "seen": case_mark(case)}
         context.requests.put(replace(request, **settled))
         name = f"{case.id} ({one_line(case.subject, 40)})"
         return words("recorded", case=name, choice=words.choice(choice))
@@ -172,12 +179,11 @@ class EventHandler:
         return "\n".join(lines)
 
 
-def objection(case: Case, request: Request, context: Context) -> str:
-    """Why this verdict comes too late, or "" if it does not."""
-    words = context.words
-    if not case.pending:
-        return words("already", case=case.id, choice=words.choice(case.choice))
-    return words("stale", case=case.id) if request.seen not in ("", seen_mark(case)) else ""
+def late_verdict(case: Case, words: Words) -> str:
+    """What to tell a judge whose verdict `check_decidable` refused."""
+    if case.pending:
+        return words("stale", case=case.id)
+    return words("already", case=case.id, choice=words.choice(case.choice))
 
 
 def _toast(kind: str, text: str) -> dict[str, Any]:

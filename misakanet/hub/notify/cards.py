@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from misakanet.hub.notify.case_snapshot import seen_mark
 from misakanet.hub.words import Words
 from misakanet.model.case import WITHOUT_WINNER, Case, Version
 from misakanet.model.text import one_line
 from misakanet.node.results import Comparison
+from misakanet.orchestrator.arbitration_queue import case_mark
 from misakanet.sync import feishu_cards as parts
 from misakanet.sync.channel import clip
 from misakanet.sync.feishu_cards import Card
@@ -92,7 +92,7 @@ def _card(
             elements.append(
                 parts.text(words("advice", choice=words.choice(evidence.recommendation)))
             )
-        value = {"action": "arbitrate", "case_id": case.id, "seen": seen_mark(case)}
+        value = {"action": "arbitrate", "case_id": case.id, "seen": case_mark(case)}
         for choice in (*(version.label for version in shown), *WITHOUT_WINNER):
             primary = choice == evidence.recommendation
             label = words.choice(choice)

@@ -2,29 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from misakanet.model.case import Case
 from misakanet.model.events import Event
-from misakanet.model.text import digest
+from misakanet.orchestrator.arbitration_queue import case_mark, versions_mark
 
 GONE = "gone"
-
-
-def versions_mark(versions: Iterable[Mapping[str, Any]]) -> str:
-    """Names the texts that a judge was shown."""
-    return digest(*(f"{version['label']} {version['rev']}" for version in versions), length=10)
-
-
-def seen_mark(case: Case) -> str:
-    return versions_mark(case.to_event()["versions"])
 
 
 def state_mark(case: Case | None) -> str:
     """Changes whenever a message about the case goes out of date."""
     if case is None:
         return GONE
-    return seen_mark(case) if case.pending else f"{case.outcome}:{case.winner}"
+    return case_mark(case) if case.pending else f"{case.outcome}:{case.winner}"
 
 
 @dataclass(frozen=True)

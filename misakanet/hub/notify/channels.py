@@ -1,9 +1,5 @@
 """From the config to the channels that messages leave by."""
 
-import os
-from collections.abc import Callable
-from dataclasses import replace
-
 from misakanet.config import Config
 from misakanet.errors import InvalidInput
 from misakanet.hub.notify.outbox import Message
@@ -18,26 +14,7 @@ from misakanet.sync.feishu_ws_client import require_sdk
 from misakanet.sync.issues.tracker import Tracker
 from misakanet.sync.notifier import FEISHU_APP, Notifier, build_notifiers
 
-SecretSource = Callable[[str, Config], str]
-"""Looks a secret up by its config key, as `master.secret_store.get_secret` does."""
-
 _APP_INTERVAL = 0.25  # The limit is five messages a second to one chat.
-
-
-def with_secrets(config: Config, source: SecretSource | None) -> Config:
-    """`config`, with the stored secrets that its channels need filled in."""
-
-    def find(key: str) -> str:
-        return source(key, config) if source else config.text(key)
-
-    hook = find("feishu.webhook_url") or os.environ.get("FEISHU_WEBHOOK_URL", "").strip()
-    needed = {
-        "feishu.webhook_secret": hook,
-        "feishu.app_secret": config.text("feishu.app_id"),
-        "issues.token": config.text("issues.repo"),
-    }
-    found = {key: find(key) for key, wanted in needed.items() if wanted}
-    return replace(config, values={**config.values, **found, "feishu.webhook_url": hook})
 
 
 def check_config(config: Config) -> None:

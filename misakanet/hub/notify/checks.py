@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 
 from misakanet.config import Config
+from misakanet.config.secret_store import with_secrets
 from misakanet.errors import MisakaError
-from misakanet.hub.notify.channels import SecretSource, build_channels, with_secrets
+from misakanet.hub.notify.channels import build_channels
 from misakanet.hub.notify.outbox import Message
 from misakanet.hub.notify.sender import explain
 from misakanet.hub.words import Words
@@ -16,10 +17,10 @@ from misakanet.sync.issues.tracker import Tracker
 from misakanet.sync.notifier import CONSOLE, FEISHU_APP, build_notifiers
 
 
-def check_channels(config: Config, secrets: SecretSource | None = None) -> list[Finding]:
+def check_channels(config: Config) -> list[Finding]:
     """Contacts only what is configured, and posts nothing."""
     try:
-        config = with_secrets(config, secrets)
+        config = with_secrets(config)
         Words.of(config.text("hub.language"))
     except MisakaError as error:
         return [Finding("error", "config", str(error))]
@@ -34,9 +35,9 @@ def check_channels(config: Config, secrets: SecretSource | None = None) -> list[
     return findings
 
 
-def send_test(config: Config, secrets: SecretSource | None, *, console: bool) -> list[Finding]:
+def send_test(config: Config, *, console: bool) -> list[Finding]:
     """Send one message through each channel, now, with no retry."""
-    config = with_secrets(config, secrets)
+    config = with_secrets(config)
     language, findings = Words.of(config.text("hub.language")), []
     for name, channel in build_channels(config).items():
         if name == CONSOLE and not console:

@@ -7,7 +7,7 @@ from typing import Annotated, Generic, NamedTuple, TypeVar
 from fastapi import APIRouter, Query, Request
 from starlette.responses import RedirectResponse, Response
 
-from misakanet.errors import CaseClosed, InvalidInput
+from misakanet.errors import CaseClosed, StaleVerdict
 from misakanet.master.routes.common import TheSite
 from misakanet.master.web.diff import side_by_side
 from misakanet.master.web.picture import PHONE, draw
@@ -88,9 +88,7 @@ def resolve(
         return _back_to(caller.resolve(name, winner, unix_lines(notes), seen.split()))
     except CaseClosed:
         return RedirectResponse(url("cases", name, saved="late"), 303)
-    except InvalidInput:
-        if all(version.rev in seen for version in caller.node.case(name).versions):
-            raise
+    except StaleVerdict:
         return RedirectResponse(url("cases", name, saved="stale"), 303)
 
 

@@ -9,22 +9,22 @@ from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import (
     DEFAULT_DOMAIN,
     Lesson,
-    LessonInfo,
     format_time,
     normalise,
     split_tags,
 )
 from misakanet.model.text import fold_case
 from misakanet.node.plans import neighbours
-from misakanet.node.plans.change import Change
-from misakanet.node.plans.retiring import retire
+from misakanet.node.plans.change import Change, Outcome
+from misakanet.node.plans.editing import retire
 from misakanet.node.plans.voting import cast, would_count
 from misakanet.search.index import TextIndex
 from misakanet.storage import lesson_files
 from misakanet.storage.catalog import Catalog
+from misakanet.storage.catalog.lookup import read_editable, read_live
 
 _SHOWN_SIMILAR = 3
-# These tie a file to its own past. A file that is added again starts afresh.
+# These keys describe the history of the file that they came from, so a new lesson drops them.
 _NOT_INHERITED = ("id", "aliases", "also_by", "alternative_of", "superseded_by", "edited_by")
 
 
@@ -38,19 +38,18 @@ class Addition:
     node: str
     system: str
     now: datetime
-    supersedes: Lesson | None
-    disputes: Lesson | None
+    redacted: int
+    supersedes: str | None
+    disputes: str | None
 
-    def plan(
-        self, change: Change, catalog: Catalog, index: TextIndex
-    ) -> tuple[Lesson, str, list[LessonInfo]]:
-        """Fill `change`. Gives the lesson that holds the text, the outcome and its neighbours."""
-        change.files.clear()  # A repair of the cache runs this again.
-        change.events.clear()
-        namesakes = self._namesakes(catalog)
+    def plan(self, catalog: Catalog, index: TextIndex) -> tuple[Change, Outcome]:
+        change = Change(catalog.root, redacted=self.redacted)
+        replaced = read_editable(catalog, self.supersedes) if self.supersedes else None
+        disputed = read_live(catalog, self.disputes) if self.disputes else None
+        namesakes = self._namesakes(catalog, {each.path for each in (replaced, disputed) if each})
         text = f"\n{normalise(self.body)}\n"
         holder = next((each for each in namesakes if text in f"\n{normalise(each.body)}\n"), None)
-        # Both sides of a fork have this source, and the other one holds a peer's text.
+        # Both sides of a fork name this node as their source, so prefer the one that it wrote.
         started = [each for each in namesakes if each.source == self.node]
         own = min(started, key=lambda each: each.author != self.node, default=None)
         if holder:
@@ -60,10 +59,10 @@ class Addition:
             if would_count(catalog, holder, self.node, "confirm"):
                 cast(change, holder, "confirm", "Wrote the same lesson.")
                 outcome = "confirmed"
-        elif own and not (self.supersedes or self.disputes):
+        elif own and not (replaced or disputed):
             lesson, outcome = self._append(change, own), "appended"
         else:
-            lesson, outcome = self._create(change), "added"
+            lesson, outcome = self._create(change, replaced), "added"
         verb = {"added": "Add", "appended": "Update"}.get(outcome, "Confirm")
         change.message = f"{verb}: {lesson.title}"
 
@@ -71,25 +70,25 @@ class Addition:
             *(n for n in namesakes if n.path != lesson.path),
             *neighbours.nearest(catalog, index, lesson),
         ]
-        replaced = self.supersedes.path if self.supersedes else ""
-        similar = list({each.path: each for each in others if each.path != replaced}.values())
-        if self.supersedes:
+        left_out = replaced.path if replaced else ""
+        similar = list({each.path: each for each in others if each.path != left_out}.values())
+        if replaced:
             change.name(lesson)
-            retire(change, catalog, self.supersedes, self.node, self.now, "", lesson)
-        if self.disputes:
-            ours, theirs = catalog.standing(lesson).case, catalog.standing(self.disputes).case
+            retire(change, catalog, replaced, self.node, self.now, "", lesson)
+        if disputed:
+            ours, theirs = catalog.standing(lesson).case, catalog.standing(disputed).case
             if not ours or ours != theirs:
-                change.record([neighbours.dispute(change, self.disputes, lesson)])
+                change.record([neighbours.dispute(change, disputed, lesson)])
         elif outcome == "added" and not lesson.retired:
             change.record(
                 neighbours.dispute(change, other, lesson, suspicion=suspicion)
                 for other, suspicion in neighbours.suspects(catalog, lesson, similar)
             )
-        return lesson, outcome, similar[:_SHOWN_SIMILAR]
+        return change, Outcome(lesson, outcome, tuple(similar[:_SHOWN_SIMILAR]))
 
-    def _namesakes(self, catalog: Catalog) -> list[Lesson]:
+    def _namesakes(self, catalog: Catalog, opposed: set[str]) -> list[Lesson]:
+        """The live lessons with this title, other than those that it replaces or disputes."""
         kind = "reference" if self.reference else "lesson"
-        opposed = {each.path for each in (self.supersedes, self.disputes) if each}
         found = (
             catalog.read(each.path)
             for each in catalog.among("title_key", [fold_case(self.header["title"])])
@@ -107,7 +106,7 @@ class Addition:
         body = f"{lesson.body}\n\n### 更新 ({self.now:%Y-%m-%d})\n\n{self.body}"
         return change.put(lesson.path, header, body)
 
-    def _create(self, change: Change) -> Lesson:
+    def _create(self, change: Change, replaced: Lesson | None) -> Lesson:
         now = format_time(self.now)
         header: Header = {
             "domain": DEFAULT_DOMAIN,
@@ -120,8 +119,8 @@ class Addition:
             header["original_source"] = header["source"]
         header |= {"source": self.node, "updated": now, "id": os.urandom(8).hex()}
         header.setdefault("written_on", self.system)
-        if self.supersedes:
-            header["supersedes"] = self.supersedes.id
+        if replaced:
+            header["supersedes"] = replaced.id
         top = layout.REFERENCE if self.reference else layout.LESSONS
         path = lesson_files.new_path(
             change.root, top, header["domain"], header["title"], header["id"]

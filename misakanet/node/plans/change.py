@@ -1,8 +1,8 @@
-"""One write in the making. All that enters it is redacted."""
+"""The files and events of one write. Everything that enters it is redacted."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from misakanet.model import frontmatter, layout, limits
 from misakanet.model.frontmatter import Header
@@ -11,18 +11,23 @@ from misakanet.model.structured import plain
 from misakanet.node.results import Delivery, Recorded
 from misakanet.redaction.redact import find_secrets, redact
 from misakanet.storage import lesson_files
+from misakanet.storage.catalog import Catalog
 from misakanet.storage.git.gate import redact_data
+
+T = TypeVar("T")
 
 
 class Change:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, message: str = "", redacted: int = 0) -> None:
         self.root = root
-        self.message = "Record a change"
+        self.message = message
         self.files: dict[str, str] = {}
         self.events: list[dict[str, Any]] = []
         self.vouched: list[str] = []
-        """Files left as they are, which the delivery must also cover."""
-        self.redacted = 0
+        """Unchanged files that must also be on the remote before the write counts as shared."""
+        self.redacted = redacted
+        self.last_seq = 0
+        """The highest `seq` in the snapshot, from which the new events count on."""
         self.delivery = Delivery("queued", "it has not been written")
 
     def clean(self, value: Any) -> Any:
@@ -46,10 +51,13 @@ class Change:
         self.events += (self.clean(plain(dict(payload))) for payload in payloads)
 
     def name(self, lesson: LessonInfo) -> dict[str, str]:
-        """How an event names a lesson. An id that only its path implied goes into its header."""
+        """The fields by which an event names a lesson.
+
+        An id that was only derived from the path is written into the header, to survive a move.
+        """
         if lesson.path not in self.files and layout.is_lesson(lesson.path):
             whole = lesson_files.read_lesson(self.root, lesson.path)
-            # A header that we only half understood, or a secret typed by hand, is left to people.
+            # Rewriting would damage a header that did not parse, or publish a hand-typed secret.
             if whole and not (whole.header.get("id") or whole.warning):
                 text = frontmatter.join(whole.full_header(), whole.body)
                 if not find_secrets(text) and len(text.encode()) <= limits.LESSON_BYTES:
@@ -58,3 +66,15 @@ class Change:
 
     def result(self, **details: Any) -> Recorded:
         return Recorded(self.delivery, len(self.events), self.redacted, **details)
+
+
+class Outcome(NamedTuple):
+    """What a plan does to a lesson. `name` is as in `Saved.outcome`."""
+
+    lesson: Lesson
+    name: str
+    similar: tuple[LessonInfo, ...] = ()
+
+
+Plan = Callable[[Catalog], tuple[Change, T]]
+"""Works out a write from one snapshot. It returns a new Change, and what the caller reports."""

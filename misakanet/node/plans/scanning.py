@@ -12,7 +12,7 @@ from misakanet.orchestrator.dedup_engine import Suspicion
 from misakanet.storage.catalog import Catalog
 
 _AT_A_TIME = 100
-"""Searches in the same process get their turn between these."""
+"""Lessons compared under one hold of the cache, so that searches can run in between."""
 
 
 class Suspect(NamedTuple):
@@ -33,15 +33,14 @@ def new_suspects(cache: Cache, read: Callable[[Callable[[Catalog], Any]], Any]) 
     return list(read(partial(_without_a_case, list(found.values()))))
 
 
-def record_suspects(change: Change, catalog: Catalog, found: list[Suspect]) -> set[str]:
-    """Fill `change`. Returns the paths of the lessons involved."""
-    change.events.clear()
+def plan_suspects(catalog: Catalog, found: list[Suspect]) -> tuple[Change, set[str]]:
+    """Also gives the paths of the lessons involved."""
     fresh = _without_a_case(found, catalog)
+    change = Change(catalog.root, f"Suspect {len(fresh)} pairs of lessons")
     change.record(
         neighbours.dispute(change, a, b, suspicion=suspicion) for a, b, suspicion in fresh
     )
-    change.message = f"Suspect {len(fresh)} pairs of lessons"
-    return {lesson.path for suspect in fresh for lesson in (suspect.first, suspect.second)}
+    return change, {lesson.path for suspect in fresh for lesson in (suspect.first, suspect.second)}
 
 
 def _live_paths(catalog: Catalog) -> list[str]:

@@ -1,4 +1,4 @@
-"""Put a case's versions next to each other, for a judge."""
+"""Cases as a judge sees them: with each version's confidence, text and difference."""
 
 import difflib
 from dataclasses import replace
@@ -7,6 +7,7 @@ from datetime import datetime
 from misakanet.model.case import Case
 from misakanet.model.text import shared_length
 from misakanet.node.results import Comparison
+from misakanet.orchestrator.arbitration_queue import ArbitrationQueue
 from misakanet.orchestrator.confidence import Trust
 from misakanet.orchestrator.strategies import Decision, recommend
 from misakanet.search.finder import trust_in
@@ -16,7 +17,15 @@ DIFF_LINES = 1000
 """difflib is quadratic, so only this many lines past the common start are compared."""
 
 
-def with_confidence(catalog: Catalog, cases: list[Case], now: datetime) -> list[Case]:
+def list_cases(catalog: Catalog, include_resolved: bool, now: datetime) -> list[Case]:
+    return _with_confidence(catalog, ArbitrationQueue(catalog.cases()).cases(include_resolved), now)
+
+
+def case_named(catalog: Catalog, name: str, now: datetime) -> Case:
+    return _with_confidence(catalog, [ArbitrationQueue(catalog.cases()).get(name)], now)[0]
+
+
+def _with_confidence(catalog: Catalog, cases: list[Case], now: datetime) -> list[Case]:
     trust = _trust(catalog, cases, now)
     return [
         replace(
@@ -32,7 +41,8 @@ def with_confidence(catalog: Catalog, cases: list[Case], now: datetime) -> list[
     ]
 
 
-def compare(catalog: Catalog, case: Case, now: datetime) -> Comparison:
+def compare(catalog: Catalog, name: str, now: datetime) -> Comparison:
+    case = case_named(catalog, name, now)
     by_path = _trust(catalog, [case], now)
     trust = {each.label: by_path[each.path] for each in case.versions if each.path in by_path}
     lessons = {each.label: catalog.read(each.path) if each.path else None for each in case.versions}

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from misakanet.errors import NotFound
 from misakanet.model import limits
-from misakanet.model.events import in_order
+from misakanet.model.events import describe_vote, in_order
 from misakanet.model.frontmatter import split
 from misakanet.model.lesson import Lesson, format_time, label, parse_lesson
 from misakanet.model.text import decode, one_line
-from misakanet.node.plans.voting import describe_vote
 from misakanet.node.results import Revision
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.git.objects import read_blobs

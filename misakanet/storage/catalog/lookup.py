@@ -2,9 +2,9 @@
 
 import os
 
-from misakanet.errors import Ambiguous, NotFound
+from misakanet.errors import Ambiguous, InvalidInput, NotFound
 from misakanet.model import layout
-from misakanet.model.lesson import LessonInfo
+from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.text import encodable, fold_case, one_line
 from misakanet.storage.catalog.queries import Catalog
 
@@ -40,6 +40,34 @@ def look_up(catalog: Catalog, name: str) -> LessonInfo:
             f"{one_line(name, 80)!r} fits {len(found)} lessons. Use one of: {listed}{more}"
         )
     return found[0]
+
+
+def read_named(catalog: Catalog, name: str) -> Lesson:
+    """The lesson that a user means by `name`, as its file is now."""
+    info = look_up(catalog, name)
+    if lesson := catalog.read(info.path):
+        return lesson
+    raise NotFound(f"{one_line(info.path)} can no longer be read. Run `misaka doctor`.")
+
+
+def read_live(catalog: Catalog, name: str) -> Lesson:
+    """As `read_named`, for a lesson that search still returns. A copy stands for its original."""
+    lesson = read_named(catalog, name)
+    standing = catalog.standing(lesson)
+    if standing.state == "copy" and standing.leads_to:
+        return read_named(catalog, standing.leads_to)
+    if not standing.live:
+        instead = f"Use {one_line(standing.leads_to)}" if standing.leads_to else "Name another"
+        raise InvalidInput(f"{lesson.id} is no longer live ({standing.state}). {instead}.")
+    return lesson
+
+
+def read_editable(catalog: Catalog, name: str) -> Lesson:
+    """As `read_named`, but a skill is refused, since it is an event and not a file to edit."""
+    lesson = read_named(catalog, name)
+    if lesson.kind == "skill":
+        raise InvalidInput(f"{lesson.id} is a skill. Use `misaka skill submit` or `skill remove`.")
+    return lesson
 
 
 def _paths(catalog: Catalog, name: str) -> list[str]:

@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from misakanet.errors import InvalidInput
-from misakanet.hub.reports import record_report
 from misakanet.model.skill import ID_CHARS
+from misakanet.node.feedback import record_report
 from misakanet.sync.issues.form import FORM
 from misakanet.sync.issues.report import Feedback, Inventory, is_report, issue_for, read_report
 from misakanet.sync.issues.tracker import Issue
