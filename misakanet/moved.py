@@ -14,7 +14,7 @@ MOVED = {
     "agents.failures.commands": "failures.commands",
     "agents.failures.follow_up": "agents.hook.follow_up",
     "agents.failures.gaps": "agents.hook.gaps",
-    "agents.failures.host_events": "agents.hosts.events",
+    "agents.failures.host_events": "agents.hook.events",
     "agents.failures.lookup": "agents.hook.lookup",
     "agents.failures.memory": "agents.hook.memory",
     "agents.failures.runner": "agents.runner",

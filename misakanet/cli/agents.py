@@ -6,17 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from misakanet.agents.hosts import HOSTS
 from misakanet.cli.output import emit_json, global_options, json_option, note, say
 from misakanet.errors import NotFound
+from misakanet.model.text import either
 
 if TYPE_CHECKING:
     from misakanet.agents.install.installer import FileEdit
-
-_NEXT_STEPS = {
-    "claude": "Start a new Claude Code session, and approve the misaka server if it asks.",
-    "codex": "Start Codex and trust the new hooks under /hooks, or it will not run them.",
-    "cursor": "Restart Cursor, and enable the misaka server if it asks.",
-}
 
 
 def _host_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -24,27 +20,28 @@ def _host_options(command: Callable[..., Any]) -> Callable[..., Any]:
         json_option,
         click.option("--dry-run", is_flag=True, help="Only say which files would change."),
         click.option("--project", is_flag=True, help="This project's files, not the user's."),
-        click.argument("host", type=click.Choice(list(_NEXT_STEPS), case_sensitive=False)),
+        click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False)),
     ):
         command = option(command)
     return command
 
 
-@click.command()
-@_host_options
-def install(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
-    """Connect Claude Code, Codex or Cursor.
+@click.command(
+    help=f"""Connect {either([host.title for host in HOSTS.values()])}.
 
     Adds the MCP server, the hooks and a short rule block, and keeps all else in those files.
     Safe to repeat. A `--repo` or `--node` given before `install` is written into them.
     """
-    from misakanet.agents.install import installer as installer
+)
+@_host_options
+def install(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
+    from misakanet.agents.install import installer
 
     changes = installer.install(host, _scope(project), _pinned(), dry_run=dry_run)
     _report(host, changes, dry_run, as_json)
     if not dry_run:
         wrote = any(change.writes for change in changes)
-        note(_NEXT_STEPS[host] if wrote else "Already installed and up to date.")
+        note(HOSTS[host].next_step if wrote else "Already installed and up to date.")
     if project and changes[0].part.commands(changes[0].text or "")[0] != ["misaka", "mcp"]:
         note("These files hold paths or names of this machine, so do not commit them.")
 
@@ -53,7 +50,7 @@ def install(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
 @_host_options
 def uninstall(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
     """Undo `install`, and nothing else."""
-    from misakanet.agents.install import installer as installer
+    from misakanet.agents.install import installer
 
     changes = installer.uninstall(host, _scope(project), dry_run=dry_run)
     _report(host, changes, dry_run, as_json)

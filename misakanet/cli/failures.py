@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from misakanet.agents.hosts import HOSTS
 from misakanet.cli.output import emit_json, global_options, json_option, note, open_node, say
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def _quiet_node() -> "Node":
 
 # Nothing is a usage error here, since a host takes exit code 2 as an order to block.
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("arguments", nargs=-1, metavar="claude|codex|cursor", type=click.UNPROCESSED)
+@click.argument("arguments", nargs=-1, metavar="|".join(HOSTS), type=click.UNPROCESSED)
 def hook(arguments: tuple[str, ...]) -> None:
     """Answer an agent host's event, read from stdin.
 

@@ -68,7 +68,6 @@ _MISPLACED = {
     "--repo": "--repo goes before the command: misaka --repo PATH COMMAND",
     "--node": "--node goes before the command: misaka --node NAME COMMAND",
 }
-_HOOK_CALLS = (("hook", "claude"), ("hook", "codex"), ("hook", "cursor"))
 
 
 class _LazyGroup(click.Group):
@@ -195,5 +194,10 @@ def main() -> NoReturn:
         run(cli, "misaka")
     except SystemExit as stop:
         # To an agent host, a hook's exit code 2 is an order to block the agent.
-        is_hook = any(pair in pairwise(sys.argv[1:]) for pair in _HOOK_CALLS)
-        sys.exit(0 if is_hook and stop.code == 2 else stop.code)
+        sys.exit(0 if stop.code == 2 and _is_hook_call() else stop.code)
+
+
+def _is_hook_call() -> bool:
+    from misakanet.agents.hosts import HOSTS
+
+    return any(word == "hook" and host in HOSTS for word, host in pairwise(sys.argv[1:]))

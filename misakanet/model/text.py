@@ -73,6 +73,11 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def either(choices: Sequence[str]) -> str:
+    """Such as `a, b or c`."""
+    return " or ".join(filter(None, (", ".join(choices[:-1]), choices[-1])))
+
+
 def fold_case(text: str) -> str:
     """The form in which two titles or labels count as the same."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

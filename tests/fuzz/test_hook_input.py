@@ -5,8 +5,8 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
+from misakanet.agents.hook.events import parse_event, render_reply
 from misakanet.agents.hook.serve import respond
-from misakanet.agents.hosts.events import parse_event, render_reply
 from tests.agents.support import BODY, ERROR, TITLE, failure, success
 from tests.fuzz.support import TRIED, examples
 

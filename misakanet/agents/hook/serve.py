@@ -7,7 +7,8 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
-from misakanet.agents.hosts.events import HostEvent, parse_event, render_reply
+from misakanet.agents.hook.events import parse_event, render_reply
+from misakanet.agents.hosts.host import HostEvent
 from misakanet.failures.commands import looks_failed, parse_command
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 
 from misakanet.agents.hook.memory import editing, peek, transaction
-from misakanet.agents.hosts.events import HostEvent
+from misakanet.agents.hosts.host import HostEvent
 from misakanet.errors import MisakaError
 from misakanet.node import Node
 

@@ -1,1 +1,5 @@
-"""Adding misaka to an agent host's own files, and taking it out again."""
+"""The agent hosts. To add one, write a file that defines its `HOST`, and list it here."""
+
+from misakanet.agents.hosts import claude, codex, cursor
+
+HOSTS = {host.name: host for host in (claude.HOST, codex.HOST, cursor.HOST)}

@@ -4,10 +4,12 @@ import os
 import shutil
 from pathlib import Path
 
+from misakanet.agents.hosts import HOSTS
 from misakanet.agents.install.host_file import read_host_file, refusing
 from misakanet.agents.install.installer import is_installed
-from misakanet.agents.install.parts import HOSTS, Part, parts_of, project_root
+from misakanet.agents.install.parts import Part, parts_of, project_root
 from misakanet.errors import InvalidInput
+from misakanet.model.text import either
 from misakanet.node import Finding
 
 
@@ -22,12 +24,14 @@ def check_installs(project: Path) -> list[Finding]:
         if is_installed(host, scope)
         for finding in _check(host, scope)
     ]
-    advice = "No agent host is set up. To add one: `misaka install claude`, `codex` or `cursor`."
+    first, *others = HOSTS
+    commands = either([f"`misaka install {first}`", *(f"`{name}`" for name in others)])
+    advice = f"No agent host is set up. To add one: {commands}."
     return findings or [Finding("ok", "agents", advice)]
 
 
 def _check(host: str, project: Path | None) -> list[Finding]:
-    name = f"{HOSTS[host]} ({'this project' if project else 'user'})"
+    name = f"{HOSTS[host].title} ({'this project' if project else 'user'})"
     repair = f"Run `misaka install {host}{' --project' if project else ''}`."
     parts = parts_of(host, project)
     findings = []

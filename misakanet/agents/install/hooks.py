@@ -1,6 +1,6 @@
 """Our entries in a host's hook file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -17,10 +17,8 @@ TIMEOUT_SECONDS = 10
 class Hooks:
     path: Path
     command: str
-    matchers: dict[str, str]
-    """For each event, the tools that it should fire for. Empty for an event with no tool."""
-    flat: bool = False
-    """Cursor lists handlers directly, in a versioned file. The others nest them in groups."""
+    matchers: Mapping[str, str]
+    flat: bool
     label: ClassVar[str] = "hooks"
 
     def add(self, text: str) -> str:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from misakanet.agents.hosts import HOSTS
 from misakanet.agents.install.host_file import HostFile, read_host_file, refusing
-from misakanet.agents.install.parts import HOSTS, Part, parts_of
+from misakanet.agents.install.parts import Part, parts_of
 from misakanet.agents.install.receipts import (
     Receipt,
     drop_receipt,

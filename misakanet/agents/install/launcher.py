@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from misakanet.agents.hosts.host import SETTINGS
 from misakanet.failures.commands import program_name
 
 # `-P` keeps the user's project, which is the host's working folder, off the import path.
 AS_MODULE = (sys.executable, "-P", "-m", "misakanet")
-SETTINGS = ("MISAKA_HOME", "MISAKA_CONFIG")
 
 _ASSIGNMENT = re.compile(r"\w+=")
 

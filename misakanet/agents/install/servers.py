@@ -1,38 +1,28 @@
 """The MCP server's entry in a host's JSON or TOML config."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 from misakanet.agents.install import json_edit, toml_edit
-from misakanet.agents.install.launcher import SETTINGS, Launcher, starts_misaka
+from misakanet.agents.install.launcher import Launcher, starts_misaka
 from misakanet.errors import InvalidInput
 
 NAME = "misaka"
-
-# Codex starts a server with an almost empty environment. Without these the server would not find
-# the user's settings, and git could not reach the remote.
-_CODEX_PASSES_ON = (
-    *SETTINGS,
-    *("MISAKA_REPO", "MISAKANET_NODE_ID", "SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS"),
-    *(f"XDG_{kind}_HOME" for kind in ("CONFIG", "DATA", "STATE", "CACHE")),
-    *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"),
-)
 
 
 @dataclass(frozen=True)
 class Server:
     path: Path
     launcher: Launcher
+    section: str
+    defaults: Mapping[str, Any]
     label: ClassVar[str] = "MCP server"
 
     @property
     def _is_toml(self) -> bool:
         return self.path.suffix == ".toml"
-
-    @property
-    def _section(self) -> str:
-        return "mcp_servers" if self._is_toml else "mcpServers"
 
     def add(self, text: str) -> str:
         entry = self._entry(text)
@@ -44,21 +34,21 @@ class Server:
         if self.launcher.env:
             theirs = entry.get("env")
             wanted["env"] = (theirs if isinstance(theirs, dict) else {}) | self.launcher.env
-        if self._is_toml and not entry:
-            wanted |= {"startup_timeout_sec": 30, "env_vars": list(_CODEX_PASSES_ON)}
+        if not entry:
+            wanted |= self.defaults
         changed = {key: value for key, value in wanted.items() if entry.get(key) != value}
         if not changed:
             return text
         if self._is_toml:
-            return toml_edit.put(text, self._section, NAME, changed)
-        return json_edit.put(text, (self._section, NAME), entry | changed)
+            return toml_edit.put(text, self.section, NAME, changed)
+        return json_edit.put(text, (self.section, NAME), entry | changed)
 
     def remove(self, text: str) -> str:
         if not self.commands(text):
             return text
         if self._is_toml:
-            return toml_edit.remove(text, self._section, NAME)
-        return json_edit.remove(text, (self._section, NAME))
+            return toml_edit.remove(text, self.section, NAME)
+        return json_edit.remove(text, (self.section, NAME))
 
     def commands(self, text: str) -> list[list[str]]:
         words = _command(self._entry(text))
@@ -71,9 +61,9 @@ class Server:
 
     def _entry(self, text: str) -> Any:
         data = toml_edit.parse(text) if self._is_toml else json_edit.parse(text)
-        servers = data.get(self._section, {})
+        servers = data.get(self.section, {})
         if not isinstance(servers, dict):
-            raise InvalidInput(f"its `{self._section}` does not map names to servers")
+            raise InvalidInput(f"its `{self.section}` does not map names to servers")
         return servers.get(NAME)
 
 

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from misakanet.agents.hook.events import parse_event
 from misakanet.agents.hook.memory import memory_file
 from misakanet.agents.hook.serve import respond
-from misakanet.agents.hosts.events import parse_event
 from tests.agents.support import (
     BODY,
     ERROR,

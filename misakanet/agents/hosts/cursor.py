@@ -1,0 +1,46 @@
+"""Cursor. It also runs the hooks that were installed for Claude Code, with events of its own."""
+
+from pathlib import Path
+
+from misakanet.agents.hosts import claude
+from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, Json, json_object, text_field
+
+_OWN_FIELDS = {"conversation_id", "error_message", "tool_output", "failure_type"}
+
+
+def _files(project: Path | None) -> HostFiles:
+    folder = (project or Path.home()) / ".cursor"
+    # Cursor keeps a user's rules in its own settings, not in a file.
+    return HostFiles(
+        folder / "mcp.json", folder / "hooks.json", project / "AGENTS.md" if project else None
+    )
+
+
+def _recognises(data: Json) -> bool:
+    return text_field(data, "hook_event_name")[:1].islower() or not _OWN_FIELDS.isdisjoint(data)
+
+
+def _read_event(data: Json) -> HostEvent | None:
+    renamed = {
+        "session_id": text_field(data, "conversation_id", "session_id"),
+        "error": text_field(data, "error", "error_message"),
+        "is_interrupt": data.get("is_interrupt") or data.get("failure_type") == "permission_denied",
+    }
+    if "tool_output" in data:
+        renamed["tool_response"] = json_object(data["tool_output"]) or {
+            "output": data["tool_output"]
+        }
+    return claude.read_event(data | renamed)
+
+
+HOST = Host(
+    name="cursor",
+    title="Cursor",
+    next_step="Restart Cursor, and enable the misaka server if it asks.",
+    files=_files,
+    hook_events={"sessionStart": "", "postToolUse": "Shell", "postToolUseFailure": "Shell"},
+    read_event=_read_event,
+    reply=lambda event, text: {"additional_context": text},
+    recognises=_recognises,
+    flat_hooks=True,
+)
