@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from misakanet.errors import MisakaError
-from misakanet.storage.sqlite import open_state
+from misakanet.storage.sqlite import open_database
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self._lock = threading.RLock()
         try:
-            self._db = open_state(path, _SCHEMA, timeout=30, discard=_set_aside)
+            self._db = open_database(path, _SCHEMA, timeout=30, discard=_set_aside)
         except (OSError, sqlite3.Error) as error:
             raise MisakaError(
                 f"Cannot open the hub's state in {path}: {error}. Check the folder and the disk."

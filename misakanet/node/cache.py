@@ -15,13 +15,16 @@ from misakanet.search.glossary import load_glossary
 from misakanet.search.index import VERSION, IndexDamaged, TextIndex
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.database import Busy, connect, transaction
+from misakanet.storage.catalog.index_queue import IndexQueue, IndexState
 from misakanet.storage.catalog.refresh import Progress, Refresher
+from misakanet.storage.sqlite import delete_database
 
 if TYPE_CHECKING:
     from misakanet.search.semantic import SemanticEngine
 
 T = TypeVar("T")
 
+_CATALOG = "catalog.db"
 _BATCH = 10_000
 """Lessons in one commit of the index. A killed build resumes from the last."""
 
@@ -41,7 +44,7 @@ class Cache:
         self._refresher: Refresher | None = None
         self._inode = 0
         self._index: TextIndex | None = None
-        self._index_state = ""
+        self._index_state = IndexState()
         self._glossary_state: object = None
         self._semantic: tuple[TextIndex, str, SemanticEngine] | None = None
         self._embedded = ""
@@ -76,7 +79,7 @@ class Cache:
             self._active = None
 
     def _open(self) -> Refresher:
-        file = self.folder / "catalog.db"
+        file = self.folder / _CATALOG
         if self._refresher and not self.in_memory and file.stat().st_ino != self._inode:
             self._close()  # Another process has rebuilt it.
         if not self._refresher:
@@ -93,9 +96,7 @@ class Cache:
 
     def _discard(self) -> None:
         self._close()
-        for file in self.folder.glob("catalog.db*"):
-            with suppress(OSError):
-                file.unlink()
+        delete_database(self.folder / _CATALOG)
 
     def _give_up_on_disk(self) -> None:
         self._close()
@@ -103,10 +104,10 @@ class Cache:
 
     def index(self, catalog: Catalog, wait: bool = True) -> TextIndex:
         """The search index, caught up with the catalog. Call inside `use`."""
-        index = self._opened(catalog)
+        queue, index = IndexQueue(catalog), self._opened(catalog)
         with suppress(Busy):
             done = 0
-            while not index or _queued(catalog) or index.count() != catalog.meta("lessons"):
+            while not index or not queue.is_empty() or index.count() != catalog.meta("lessons"):
                 with transaction(catalog.db, wait):
                     index, done = self._catch_up(catalog, done)
         index = index or TextIndex(None)
@@ -114,13 +115,11 @@ class Cache:
         return index
 
     def _opened(self, catalog: Catalog) -> TextIndex | None:
-        """`meta.index` is `VERSION/folder/commits`, so it changes whenever the index does."""
-        state = catalog.meta("index") or ""
-        if not state.startswith(VERSION + "/"):
+        state = IndexQueue(catalog).state
+        if state.version != VERSION:
             return None
-        name = state.split("/")[1]
-        if not self._index or self._index_state.split("/")[1] != name:
-            self._index = TextIndex(None if self.in_memory else self.folder / name)
+        if not self._index or self._index_state.folder != state.folder:
+            self._index = TextIndex(None if self.in_memory else self.folder / state.folder)
             self._glossary_state = None
         elif state != self._index_state:
             self._index.reload()
@@ -128,28 +127,24 @@ class Cache:
         return self._index
 
     def _catch_up(self, catalog: Catalog, done: int) -> tuple[TextIndex | None, int]:
-        db, index = catalog.db, self._opened(catalog)
-        if not index or (not _queued(catalog) and index.count() != catalog.meta("lessons")):
+        queue, index = IndexQueue(catalog), self._opened(catalog)
+        if not index or (queue.is_empty() and index.count() != catalog.meta("lessons")):
             if done:
                 raise IndexDamaged("The search index does not match the lessons.")
             self._start_over(catalog)
             return self._opened(catalog), 0
-        (left,) = db.execute("SELECT count(*) FROM unindexed").fetchone()
-        paths = [path for (path,) in db.execute("SELECT path FROM unindexed LIMIT ?", (_BATCH,))]
+        left, paths = queue.count(), queue.first(_BATCH)
         known = catalog.among("path", paths)
 
         def lessons() -> Iterator[Lesson]:
             for position, info in enumerate(known, done):
                 self.progress("Indexing", position, done + left)
-                # One that has just vanished leaves at the next refresh.
+                # A file that has just vanished is indexed empty, and removed at the next refresh.
                 yield catalog.read(info.path) or Lesson(**vars(info))
 
         if paths:
             index.update(lessons(), set(paths) - {info.path for info in known})
-            db.executemany("DELETE FROM unindexed WHERE path = ?", ((path,) for path in paths))
-            prefix, _, commits = self._index_state.rpartition("/")
-            self._index_state = f"{prefix}/{int(commits) + 1}"
-            db.execute("REPLACE INTO meta VALUES ('index', ?)", (self._index_state,))
+            self._index_state = queue.mark_indexed(paths)
             self.progress("Indexing", done + len(paths), done + left)
         return index, done + len(paths)
 
@@ -158,9 +153,7 @@ class Cache:
 
         for old in () if self.in_memory else self.folder.glob("index-*"):
             shutil.rmtree(old, ignore_errors=True)
-        state = f"{VERSION}/index-{os.urandom(4).hex()}/0"
-        catalog.db.execute("REPLACE INTO meta VALUES ('index', ?)", (state,))
-        catalog.db.execute("REPLACE INTO unindexed SELECT path FROM lessons")
+        IndexQueue(catalog).start_over(VERSION, f"index-{os.urandom(4).hex()}")
 
     def _attach_glossary(self, index: TextIndex) -> None:
         file = self.root / layout.GLOSSARY_FILE
@@ -187,7 +180,3 @@ class Cache:
             self._semantic[2].refresh()
             self._embedded = stamp
         return self._semantic[2]
-
-
-def _queued(catalog: Catalog) -> bool:
-    return bool(catalog.db.execute("SELECT 1 FROM unindexed LIMIT 1").fetchone())

@@ -1,6 +1,6 @@
 """What this machine remembers about failures. It is redacted, private and never shared.
 
-SQLite, because hooks run side by side and a lock library costs more to import than they may take.
+It is in SQLite because hooks run side by side, and a lock library is too slow to import.
 """
 
 import json
@@ -14,7 +14,7 @@ from pathlib import Path
 from misakanet.config import state_dir
 from misakanet.errors import MisakaError
 from misakanet.model.text import digest
-from misakanet.storage.sqlite import open_state
+from misakanet.storage.sqlite import transaction_on
 
 SESSION_DAYS = 7
 _KEPT_PER_SESSION = 50
@@ -62,12 +62,9 @@ def memory_file() -> Path:
 def transaction() -> Iterator[sqlite3.Connection]:
     path = memory_file()
     try:
-        with closing(_open(path)) as database, database:
-            database.execute("BEGIN IMMEDIATE")
+        with transaction_on(path, _SCHEMA, timeout=5) as database:
             yield database
     except sqlite3.Error as error:
-        if type(error) is sqlite3.DatabaseError:
-            path.unlink(missing_ok=True)
         raise MisakaError(f"Cannot use {path}: {error}. Retry, or delete that file.") from None
 
 
@@ -92,11 +89,6 @@ def peek(name: str) -> Session:
             return _load(database, name)
     except sqlite3.Error:
         return Session()
-
-
-def _open(path: Path) -> sqlite3.Connection:
-    # It holds only hints, so starting again is the repair.
-    return open_state(path, _SCHEMA, timeout=5, discard=lambda _: path.unlink(missing_ok=True))
 
 
 def _load(database: sqlite3.Connection, name: str) -> Session:

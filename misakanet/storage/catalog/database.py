@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from misakanet.storage.sqlite import open_database
 from misakanet.version import __version__
 
 _PATIENCE_MS = 3_600_000
@@ -56,25 +57,16 @@ class Busy(Exception):
 
 
 def connect(file: Path | None) -> sqlite3.Connection:
-    """Open or create the cache; None is in memory. Raises DatabaseError if it is unusable."""
-    if file:
-        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    db = sqlite3.connect(
-        file or ":memory:",
-        timeout=_PATIENCE_MS / 1000,
-        isolation_level=None,
-        check_same_thread=False,
-    )
-    try:
-        db.execute("PRAGMA synchronous = NORMAL")
-        if not _version(db):
-            _create(db)
-        if _version(db) != _VERSION:
-            raise sqlite3.DatabaseError("the cache is from another release")
-    except BaseException:
-        db.close()
-        raise
-    return db
+    """Open or create the catalog's database. With no file it is in memory."""
+    return open_database(file, _prepare, _PATIENCE_MS / 1000)
+
+
+def _prepare(db: sqlite3.Connection) -> None:
+    db.execute("PRAGMA synchronous = NORMAL")
+    if not _version(db):
+        _create(db)
+    if _version(db) != _VERSION:
+        raise sqlite3.DatabaseError("the cache is from another release")
 
 
 def _version(db: sqlite3.Connection) -> int:

@@ -43,7 +43,7 @@ def _fields(packed: str) -> dict[str, Any]:
 
 
 class Catalog:
-    """Read-only. `intake.Refresher` brings it up to date with the work tree."""
+    """Read-only. `refresh.Refresher` brings it up to date with the work tree."""
 
     def __init__(self, root: Path, db: sqlite3.Connection) -> None:
         self.root = root
