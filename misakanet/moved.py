@@ -57,6 +57,7 @@ MOVED = {
     "master.gate": "master.middleware",
     "master.secret_store": "config.secret_store",
     "master.throttle": "master.auth.throttle",
+    "master.web.wording": "hub.words",
     "model.redact": "redaction.redact",
     "model.secret_labels": "redaction.labels",
     "model.secret_logins": "redaction.logins",

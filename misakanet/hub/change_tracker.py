@@ -56,7 +56,7 @@ class ChangeTracker:
     def _tell(self, arrived: list[LessonInfo]) -> None:
         self._context.notify(
             "lessons/" + digest(*(each.id + each.rev for each in arrived)),
-            lambda words: words("lessons", count=len(arrived)),
+            lambda words: words("New lessons: {count}", count=len(arrived)),
             abridged(f"{one_line(e.title, 100)} ({e.author}, {e.id})" for e in arrived),
             console_only=not self._context.config.flag("hub.announce_lessons"),
         )

@@ -80,7 +80,7 @@ class Context:
             self.post(Message(f"notice/{name}/{key}", name, data))
 
     def reply(self, key: str, chat: str, text: str) -> None:
-        data = {"title": self.words("reply"), "body": text, "chat": chat}
+        data = {"title": self.words("Arbitration"), "body": text, "chat": chat}
         self.post(Message(f"reply/{key}", FEISHU_APP, data))
 
     def fall_back(self) -> None:

@@ -143,7 +143,7 @@ class IssueIntake:
             if news := [key for key in by_key if key not in told]:
                 self._context.notify(
                     "feedback/" + digest(*news),
-                    lambda words: words("feedback", count=len(news)),
+                    lambda words: words("Feedback processed: {count}", count=len(news)),
                     abridged(_line(by_key[key]) for key in news),
                 )
                 store.remember("issues told", list(by_key))

@@ -118,7 +118,12 @@ class Worker:
         decided = [request for request in requests if self._carry_out(request)]
         if decided and (delivery := self.exchange(full=False).delivery).state == "queued":
             for request in decided:
-                text = context.words("not.shared", case=request.case, reason=delivery.reason)
+                text = context.words(
+                    "The verdict on {case} is saved on the hub, "
+                    "but not yet shared. It keeps trying: {reason}",
+                    case=request.case,
+                    reason=delivery.reason,
+                )
                 context.reply(f"{request.key}/queued", request.chat, text)
         self._look()
 
@@ -128,7 +133,7 @@ class Worker:
         case = context.snapshot.cases.get(request.case)
         refusal, written = "", False
         if case is None:
-            refusal = context.words("unknown", case=request.case)
+            refusal = context.words("No such case, or it has closed: {case}", case=request.case)
         elif not request.choice:
             self._announcer.show(request.key, case, request.chat)
         elif not case.pending and (case.judge, case.choice) == (judge, request.choice):
@@ -145,7 +150,9 @@ class Worker:
             except StaleVerdict:
                 refusal = late_verdict(case, context.words)
             except (CaseClosed, InvalidInput, NotFound) as error:
-                refusal = context.words("not.saved", case=case.id, error=error)
+                refusal = context.words(
+                    "The verdict on {case} failed: {error}", case=case.id, error=error
+                )
             self._look()
         if refusal:
             context.reply(f"{request.key}/refused", request.chat, refusal)

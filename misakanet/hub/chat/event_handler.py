@@ -81,10 +81,18 @@ class EventHandler:
     def _obey(self, command: Command, key: str, user: str, chat: str, parent: str) -> str:
         words = self._context.words
         if command.verb == "help":
-            return words("help", user=user, chat=chat)
+            return words(
+                "Decide: choose v1|both|duplicate|neither [CASE] [: notes]\n"
+                "List the cases: cases\n"
+                "Get a card: show CASE\n"
+                "Your open id: {user}\n"
+                "This chat's id: {chat}",
+                user=user,
+                chat=chat,
+            )
         if command.verb == "cases":
             self._check_reader(user, chat)
-            return self._listing() or words("none.open")
+            return self._listing() or words("No case is open")
         if command.verb == "show":
             self._show(key, command.case, user, chat)
             return ""
@@ -112,28 +120,32 @@ class EventHandler:
         except (CaseClosed, StaleVerdict):
             raise Refusal(late_verdict(case, words)) from None
         if any(other.case == case.id and other.choice for other in context.requests.waiting()):
-            raise Refusal(words("in.hand", case=case.id))
+            raise Refusal(words("{case} has a verdict, which is being saved", case=case.id))
         try:
             verdict = ArbitrationQueue([case]).verdict(case.id, request.choice, request.user)
         except InvalidInput:
             options = ", ".join([*(v.label for v in case.versions), *WITHOUT_WINNER])
-            raise Refusal(words("no.version", case=case.id, options=options)) from None
+            raise Refusal(
+                words("The choices for {case} are: {options}", case=case.id, options=options)
+            ) from None
         choice = verdict["winner"] if verdict["outcome"] == "winner" else verdict["outcome"]
         settled = {"case": case.id, "choice": choice, "seen": case_mark(case)}
         context.requests.put(replace(request, **settled))
         name = f"{case.id} ({one_line(case.subject, 40)})"
-        return words("recorded", case=name, choice=words.choice(choice))
+        return words("Recorded for {case}: {choice}", case=name, choice=words.choice(choice))
 
     def _show(self, key: str, name: str, user: str, chat: str) -> str:
         self._check_reader(user, chat)
         case = self._find(name)
         self._context.requests.put(Request(key=key, case=case.id, user=user, chat=chat))
-        return self._context.words("coming", case=case.id)
+        return self._context.words("Sending the card for {case}", case=case.id)
 
     def _not_arbiter(self, user: str) -> str:
         if user and user in self._context.config.items("feishu.arbiters"):
             return ""
-        return self._context.words("not.arbiter", user=user)
+        return self._context.words(
+            "You are not an arbiter. Ask for {user} to be added to feishu.arbiters", user=user
+        )
 
     def _check_reader(self, user: str, chat: str) -> None:
         """Anyone in the company can write to the bot. Cases are for the group and the arbiters."""
@@ -145,14 +157,20 @@ class EventHandler:
         try:
             return ArbitrationQueue(self._context.snapshot.cases.values()).get(name)
         except (NotFound, Ambiguous):
-            raise Refusal(self._context.words("unknown", case=name)) from None
+            raise Refusal(
+                self._context.words("No such case, or it has closed: {case}", case=name)
+            ) from None
 
     def _only_case(self, shown: dict[str, str]) -> str:
         words, pending = self._context.words, self._context.snapshot.pending
         if not pending:
-            raise Refusal(words("none.open"))
+            raise Refusal(words("No case is open"))
         if len(pending) > 1 or pending[0].id not in shown:
-            raise Refusal(f"{words('which', case=pending[0].id)}\n{self._listing()}")
+            question = words(
+                "Reply to the case's card, or name the case, as in: choose v1 {case}",
+                case=pending[0].id,
+            )
+            raise Refusal(f"{question}\n{self._listing()}")
         return pending[0].id
 
     def _shown(self) -> tuple[dict[str, str], dict[str, str]]:
@@ -175,15 +193,19 @@ class EventHandler:
         pending = self._context.snapshot.pending
         lines = [f"{case.id}  {one_line(case.subject, 80)}" for case in pending[:_LISTED]]
         if len(pending) > _LISTED:
-            lines.append(self._context.words("more", count=len(pending) - _LISTED))
+            lines.append(self._context.words("… and {count} more", count=len(pending) - _LISTED))
         return "\n".join(lines)
 
 
 def late_verdict(case: Case, words: Words) -> str:
     """What to tell a judge whose verdict `check_decidable` refused."""
     if case.pending:
-        return words("stale", case=case.id)
-    return words("already", case=case.id, choice=words.choice(case.choice))
+        return words(
+            "The versions in {case} have changed. Decide on the updated card", case=case.id
+        )
+    return words(
+        "{case} is already settled: {choice}", case=case.id, choice=words.choice(case.choice)
+    )
 
 
 def _toast(kind: str, text: str) -> dict[str, Any]:

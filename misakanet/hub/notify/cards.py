@@ -26,11 +26,23 @@ def case_message(
     changed: bool = False,
 ) -> dict[str, Any]:
     """With `evidence`, also a card. `page` is the case's address in a browser, if it has one."""
-    phrase = ("changed" if changed else "pending") if case.pending else "resolved"
-    title = words(phrase, subject=one_line(case.subject, 120))
+    subject = one_line(case.subject, 120)
+    if not case.pending:
+        title = words("Settled: {subject}", subject=subject)
+    elif changed:
+        title = words("Case changed: {subject}", subject=subject)
+    else:
+        title = words("Needs a verdict: {subject}", subject=subject)
     lines = [_heading(case, words), *(_byline(case, v, words) for v in case.versions[:_VERSIONS])]
     lines += _left_out(len(case.versions) - _VERSIONS, words)
-    lines += [words("how.cli", case=case.id) if case.pending else _verdict(case, words), page]
+    lines += [
+        words(
+            "Compare: misaka cases show {case}\nSettle: misaka resolve {case} WINNER", case=case.id
+        )
+        if case.pending
+        else _verdict(case, words),
+        page,
+    ]
     message: dict[str, Any] = {"title": title, "body": "\n".join(filter(None, lines))}
     if evidence is not None:
         share = _TEXT_BYTES if case.pending else _TEXT_BYTES // 3
@@ -43,7 +55,14 @@ def case_message(
 
 
 def gone_message(case_id: str, subject: str, words: Words) -> dict[str, Any]:
-    title, body = words("gone", subject=one_line(subject, 120)), words("gone.why", case=case_id)
+    title, body = (
+        words("Closed: {subject}", subject=one_line(subject, 120)),
+        words(
+            "{case} needs no verdict now: "
+            "a version was retired or merged, or it joined another case.",
+            case=case_id,
+        ),
+    )
     return {"title": title, "body": body}
 
 
@@ -51,20 +70,23 @@ def digest_message(
     cases: Sequence[tuple[str, str, Case | None]], words: Words, *, new: bool
 ) -> dict[str, Any]:
     """`cases` holds each one's id, subject and present state. A button asks for a case's card."""
-    title = words("digest.new" if new else "digest.changed", count=len(cases))
+    if new:
+        title = words("{count} cases need a verdict", count=len(cases))
+    else:
+        title = words("{count} cases were settled or changed", count=len(cases))
     lines, elements = [], []
     for case_id, subject, case in cases[:_DIGEST_LINES]:
         line = f"{one_line(case_id, 40)}  {one_line(subject, 80)}"
         if case is None:
-            line = words("gone", subject=line)
+            line = words("Closed: {subject}", subject=line)
         elif not case.pending:
             line += f" → {words.choice(case.choice)}"
         lines.append(line)
         elements.append(parts.text(line))
         if case is not None and case.pending:
-            label = words("digest.open", subject=one_line(subject, 30))
+            label = words("Open: {subject}", subject=one_line(subject, 30))
             elements.append(parts.button(label, {"action": "show", "case_id": case_id}))
-    ending = [*_left_out(len(cases) - _DIGEST_LINES, words), words("digest.how")]
+    ending = [*_left_out(len(cases) - _DIGEST_LINES, words), words("All of them: misaka cases")]
     elements.append(parts.text("\n".join(ending), quiet=True))
     card = parts.card(title, elements, "orange" if new else "green")
     return {"title": title, "body": "\n".join(lines + ending), "card": card, "digest": True}
@@ -85,21 +107,27 @@ def _card(
     elements += map(parts.text, _left_out(len(case.versions) - _VERSIONS, words))
     if case.pending:
         if diff := "\n".join(evidence.diffs.get(version.label, "") for version in shown).strip():
-            difference = f"{words('difference')}\n{clip(diff, share)}"
+            difference = words("Difference") + "\n" + clip(diff, share)
             elements += [parts.rule(), parts.text(difference)]
         elements.append(parts.rule())
         if evidence.recommendation:
             elements.append(
-                parts.text(words("advice", choice=words.choice(evidence.recommendation)))
+                parts.text(
+                    words("Suggested: {choice}", choice=words.choice(evidence.recommendation))
+                )
             )
         value = {"action": "arbitrate", "case_id": case.id, "seen": case_mark(case)}
         for choice in (*(version.label for version in shown), *WITHOUT_WINNER):
             primary = choice == evidence.recommendation
             label = words.choice(choice)
             elements.append(parts.button(label, value | {"winner_id": choice}, primary=primary))
-        elements.append(parts.text(words("how.card", case=case.id), quiet=True))
+        elements.append(
+            parts.text(
+                words("Or mention the bot and reply: choose v1 {case}", case=case.id), quiet=True
+            )
+        )
     if page:
-        elements.append(parts.link(words("page"), page))
+        elements.append(parts.link(words("Compare in the browser"), page))
     return parts.card(title, elements, "orange" if case.pending else "green")
 
 
@@ -108,20 +136,27 @@ def _heading(case: Case, words: Words) -> str:
 
 
 def _byline(case: Case, version: Version, words: Words) -> str:
-    line = words(
-        "version" if case.pending else "version.plain",
-        label=version.label,
-        source=one_line(version.source, 60),
-        confidence=version.confidence,
-    )
+    label, source = version.label, one_line(version.source, 60)
+    if case.pending:
+        line = words(
+            "{label} · by {source} · confidence {confidence:.2f}",
+            label=label,
+            source=source,
+            confidence=version.confidence,
+        )
+    else:
+        line = words("{label} · by {source}", label=label, source=source)
     differs = version.title and version.title != case.subject
     return f"{line} · {one_line(version.title, 100)}" if differs else line
 
 
 def _verdict(case: Case, words: Words) -> str:
-    text = words("verdict", choice=words.choice(case.choice), judge=case.judge)
-    return f"{text}\n{words('notes', notes=one_line(case.notes, 500))}" if case.notes else text
+    text = words(
+        "Verdict: {choice}\nJudge: {judge}", choice=words.choice(case.choice), judge=case.judge
+    )
+    notes = words("Notes: {notes}", notes=one_line(case.notes, 500))
+    return f"{text}\n{notes}" if case.notes else text
 
 
 def _left_out(count: int, words: Words) -> list[str]:
-    return [words("more", count=count)] if count > 0 else []
+    return [words("… and {count} more", count=count)] if count > 0 else []

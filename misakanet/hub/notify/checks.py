@@ -43,7 +43,10 @@ def send_test(config: Config, *, console: bool) -> list[Finding]:
         if name == CONSOLE and not console:
             continue
         words = Words("en") if name == CONSOLE else language
-        data = {"title": words("test", name=config.text("hub.name")), "body": words("test.body")}
+        data = {
+            "title": words("Test message from {name}", name=config.text("hub.name")),
+            "body": words("This channel works."),
+        }
         try:
             channel.send(Message(os.urandom(8).hex(), name, data))
             findings.append(Finding("ok", name, "sent"))

@@ -1,6 +1,6 @@
 """Templates to responses. Every value is escaped, and loses its control and bidi characters."""
 
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -12,10 +12,10 @@ from starlette.responses import HTMLResponse
 
 from misakanet.errors import MisakaError
 from misakanet.hub.web_address import PAGES
+from misakanet.hub.words import Words, language_for
 from misakanet.master.error_responses import headers_of, status_of
 from misakanet.master.token_manager import Unauthorized
 from misakanet.master.web.markdown import render_markdown
-from misakanet.master.web.wording import language_for, translate
 from misakanet.model.text import printable
 
 FOLDER = Path(__file__).parent
@@ -76,6 +76,6 @@ def _templates(language: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(_=partial(translate, language), language=language, url=url)
+    templates.globals.update(_=Words(language), language=language, url=url)
     templates.filters.update(markdown=render_markdown, with_code=_with_code)
     return templates

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from misakanet.hub.words import chinese, language_for
 from misakanet.master.web.diff import side_by_side
 from misakanet.master.web.markdown import RENDERED_CHARS, render_markdown
 from misakanet.master.web.picture import BOX_HEIGHT, MAX_ROWS, draw
 from misakanet.master.web.rendering import FOLDER
-from misakanet.master.web.wording import chinese, language_for
 from misakanet.model.graph import Edge, GraphData
 from misakanet.node.views.comparing import DIFF_LINES
 
