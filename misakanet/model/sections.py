@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from misakanet.model.lesson import Lesson
 
@@ -33,18 +34,22 @@ _LABEL = re.compile(r"[-*\s]{0,6}([^:：*`.,]{2,14})\**[:：]\**\s*(.*)")
 FENCES = ("```", "~~~")
 
 
-def lines_by_role(lesson: Lesson, with_header: bool = True) -> Iterator[tuple[str, str]]:
-    """Each line with its role. A heading that only names a role is left out.
+class Line(NamedTuple):
+    role: str
+    """Empty before the first heading or label that names a role."""
+    text: str
+    """As written, but without a label such as `Fix:`."""
+    is_heading: bool = False
 
-    Text before any such heading has the role "".
-    """
+
+def parse_sections(body: str) -> Iterator[Line]:
+    """Each line of a lesson's body, with the role of its section."""
     role, depth, fenced = "", 0, False
-    for line in lesson.body.split("\n"):
-        if not (text := line.strip()):
-            continue
+    for line in body.split("\n"):
+        text = line.strip()
         if text.startswith(FENCES):
             fenced = not fenced
-        elif not fenced and text[0] == "#":
+        elif not fenced and text.startswith("#"):
             level = len(text) - len(text.lstrip("#"))
             is_title = level == 1 and not role and len(text) > 16
             named = "" if is_title else _role_of(text[:60])
@@ -52,13 +57,22 @@ def lines_by_role(lesson: Lesson, with_header: bool = True) -> Iterator[tuple[st
             ends_problem = role == PROBLEM and named in (CAUSE, FIX)
             if level <= depth or (named and not depth) or ends_problem:
                 role, depth = named or OTHER, level if named else 0
-            if named and len(text) <= (16 if text.isascii() else 8):
-                continue
+            # A short heading that names a role says nothing more, so it is left out.
+            if not (named and len(text) <= (16 if text.isascii() else 8)):
+                yield Line(role, line, is_heading=True)
+            continue
         elif not fenced and not depth and (label := _LABEL.match(text)):
             named = _role_of(label[1])
             if named in (FIX, CAUSE) and len(label[1].split()) <= 2:
-                role, text = named, label[2]
-        yield role, text
+                role, line = named, label[2]
+        yield Line(role, line)
+
+
+def lines_by_role(lesson: Lesson, with_header: bool = True) -> Iterator[tuple[str, str]]:
+    """The role and text of each line that is not blank, and then of the header's own sections."""
+    for line in parse_sections(lesson.body):
+        if text := line.text.strip():
+            yield line.role, text
     for key, role in _HEADER_ROLES.items():
         if with_header and (text := header_text(lesson, key)):
             yield role, text

@@ -11,6 +11,7 @@ from itertools import chain, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from misakanet.model.lesson import Lesson
+from misakanet.model.sections import CAUSE, FIX, OTHER, PROBLEM, parse_sections
 from misakanet.model.text import fold_case
 
 NAME = "same-problem/1"
@@ -30,10 +31,6 @@ _CHARS_READ = 20_000
 _WORD = re.compile(r"[0-9a-zß-ɏа-я]+(?:'t)?|[^\W_]")
 _SENTENCE_END = re.compile(r"(?<=[.;!?])\s+|[。；！？\n]+")
 _CLAUSE_END = re.compile(r"[,:，：]\s*|\s(?:-|—|->|=>)\s")
-_HEADING = re.compile(r"(#{1,6})\s*(.*)")
-_FIX_LABEL = re.compile(r"(?i)\W{0,4}(?:fix|solution|workaround|修复|解决\w{0,2})\W{0,2}[:：]")
-_FIX = re.compile(r"(?i)\b(?:fix|solution|workaround|resolution)|修复|解决|解法|方案|做法")
-_PROBLEM = re.compile(r"(?i)\b(?:problem|symptom|error|issue|background)|问题|背景|现象|症状")
 _CODE_NAME = re.compile(r"[A-Za-z]+(?:[-_.][A-Za-z]{2,})+|[a-z]+[A-Z][A-Za-z]+")
 _BAN = re.compile(r"(?i)\b(?:never|do not|don't|must not|avoid)\b|不要|禁止|切勿")
 _OFF = re.compile(r"(?i)\W{0,3}(?:to )?\W?(?:false|off)\b")
@@ -194,23 +191,11 @@ def _words(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=256)
 def _parts(body: str) -> _Parts:
-    """By its headings, or without them, the first sentence against the rest."""
-    sections: dict[str, list[str]] = {"": [], "problem": [], "fix": [], "other": []}
-    role, depth, fenced = "", 0, False
-    for line in body[:_CHARS_READ].split("\n"):
-        fenced ^= line.lstrip().startswith("```")
-        if heading := not fenced and _HEADING.match(line):
-            level, text = len(heading[1]), heading[2]
-            if not (depth and level > depth) and (level > 1 or len(text) < 16):
-                role = (
-                    "fix" if _FIX.search(text) else "problem" if _PROBLEM.search(text) else "other"
-                )
-                depth = level if role != "other" else 0
-        elif label := not fenced and _FIX_LABEL.match(line):
-            role = "fix"
-            sections[role].append(line[label.end() :])
-        else:
-            sections[role].append(line)
+    """Split by its sections. Without any, the first sentence is the problem."""
+    sections: dict[str, list[str]] = {"": [], PROBLEM: [], FIX: [], OTHER: []}
+    for line in parse_sections(body[:_CHARS_READ]):
+        if not line.is_heading:
+            sections[OTHER if line.role == CAUSE else line.role].append(line.text)
     opening, problem, fix, other = ("\n".join(lines).strip() for lines in sections.values())
     whole = _words(f"{opening} {problem} {fix} {other}")
     if not fix and not (other and (problem or opening)):
