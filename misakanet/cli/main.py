@@ -26,7 +26,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "edit": "write:edit",
         "retire": "write:retire",
         "restore": "write:restore",
-        "import": "write:import_paths",
+        "import": "imports:import_paths",
     },
     "Sharing": {
         "init": "repo:init",

@@ -2,32 +2,66 @@
 
 from misakanet.node.authoring import Authoring
 from misakanet.node.diagnosing import Diagnosing
-from misakanet.node.feedback import Reporting
+from misakanet.node.feedback import Reported, Reporting
 from misakanet.node.graph import Graph
+from misakanet.node.imports import Importing
 from misakanet.node.inbox import Inbox
 from misakanet.node.judging import Judging
 from misakanet.node.reading import Reading
-from misakanet.node.results import Delivery, Finding, Recorded, Saved, Shown, SyncReport
+from misakanet.node.results import (
+    Comparison,
+    Delivery,
+    Finding,
+    Imported,
+    News,
+    Recorded,
+    Revision,
+    Saved,
+    Scanned,
+    Shown,
+    Status,
+    Submitted,
+    SyncReport,
+)
 from misakanet.node.skills import Skills
-from misakanet.node.stats import Stats
+from misakanet.node.stats import Statistics, Stats
 from misakanet.node.syncing import Syncing
 from misakanet.search.finder import Hit, Results
 
 __all__ = [
+    "Comparison",
     "Delivery",
     "Finding",
     "Hit",
+    "Imported",
+    "News",
     "Node",
     "Recorded",
+    "Reported",
     "Results",
+    "Revision",
     "Saved",
+    "Scanned",
     "Shown",
+    "Statistics",
+    "Status",
+    "Submitted",
     "SyncReport",
 ]
 
 
 class Node(
-    Authoring, Judging, Skills, Inbox, Graph, Reporting, Stats, Syncing, Diagnosing, Reading
+    Authoring,
+    Importing,
+    Judging,
+    Skills,
+    Inbox,
+    Graph,
+    Reporting,
+    Stats,
+    Syncing,
+    Diagnosing,
+    Reading,
 ):
     """One agent's handle on a knowledge repo. Safe to share among threads and processes.
 

@@ -1,4 +1,4 @@
-"""Add, edit, retire, restore and import lessons."""
+"""Add, edit, retire and restore lessons."""
 
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from misakanet.model.lesson import (
 )
 from misakanet.node.input_checks import checked_body, checked_fields, checked_header, checked_note
 from misakanet.node.location import PathLike
-from misakanet.node.results import Delivery, Imported, Saved
+from misakanet.node.results import Delivery, Saved
 from misakanet.node.workspace import Workspace
 from misakanet.storage.catalog import Catalog
 
@@ -142,24 +142,6 @@ class Authoring(Workspace):
         from misakanet.node.plans.editing import plan_restoration
 
         return self._save(lambda catalog: plan_restoration(catalog, name, self.clock()), push)
-
-    def import_paths(
-        self, paths: Iterable[PathLike], *, reference: bool = False, push: bool = True
-    ) -> Imported:
-        """Copy Markdown files and folders in, as they are, in one commit. Safe to repeat."""
-        from misakanet.node.plans.change import Change
-        from misakanet.node.plans.importing import Import, sources
-
-        found = sources(paths, reference)
-
-        def copy() -> tuple[Change, Import]:
-            job = Import(Change(self.root), self._publisher().repo, self._cache.progress)
-            job.take(found)
-            return job.change, job
-
-        change, job = self._publish(copy, push)
-        self._warm()
-        return Imported(job.written, job.unchanged, job.skipped, change.delivery, change.redacted)
 
     def _save(self, plan: "Plan[Outcome]", push: bool) -> Saved:
         """Write a lesson, and describe it after the merge, which may have moved or united it."""

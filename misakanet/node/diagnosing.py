@@ -13,7 +13,8 @@ class Diagnosing(Workspace):
 
     def doctor(self) -> list[Finding]:
         """Check git, the remote, the files and the cache. It changes nothing in the repo."""
-        from misakanet.node.clone.health import check_clone, check_files
+        from misakanet.node.clone.health import check_clone
+        from misakanet.node.views.file_checks import check_files
 
         self._warm(thorough=True)
         findings = [Finding("warning", "config", warning) for warning in self.warnings]

@@ -1,4 +1,8 @@
-"""What Node's methods return. Each has `to_json`, which is what `--json` prints."""
+"""What Node's methods return. Each has `to_json`, which is what `--json` prints.
+
+Callers unpack these tuples, so their fields are fixed. New data goes in attributes of a subclass,
+as `feedback.Reported` shows.
+"""
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 

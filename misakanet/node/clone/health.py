@@ -1,7 +1,7 @@
-"""The checks behind `status` and `doctor`."""
+"""What `status` and `doctor` say about the clone and its remote."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from misakanet.node.results import Finding, Status
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.git import commits
 from misakanet.storage.git.branches import knowledge_branch
-from misakanet.storage.git.gate import objection
 from misakanet.storage.git.locks import foreign_locks
 from misakanet.storage.git.repo import Repo, is_clone
 from misakanet.storage.swarm_file import read_swarm, require_writable
@@ -101,29 +100,3 @@ def _check_clone(root: Path, timeout: float) -> Iterator[Finding]:
         yield Finding(
             "warning", "delivery", f"Commits not yet shared: {len(waiting)}. Run `misaka sync`."
         )
-
-
-def check_files(catalog: Catalog) -> list[Finding]:
-    findings = [
-        Finding(
-            "warning", "events" if layout.is_event(path) else "lessons", one_line(f"{path}: {text}")
-        )
-        for path, text in catalog.warnings()
-    ]
-    paths = defaultdict(list)
-    for lesson in catalog.repeated("id"):
-        if lesson.kind != "skill":
-            paths[lesson.id].append(lesson.path)
-    for lesson_id, shared in paths.items():
-        if len(shared) > 1:
-            message = f"The id {lesson_id} is repeated in {', '.join(shared)}. Keep it in only one."
-            findings.append(Finding("warning", "lessons", one_line(message)))
-    total = 0
-    for lesson in catalog.lessons():
-        total += 1
-        file = catalog.root / lesson.path
-        if file.is_file() and (held := objection(lesson.path, file.read_bytes())):
-            findings.append(
-                Finding("warning", "secrets", f"{held}, and revoke it if it was shared.")
-            )
-    return [Finding("ok", "lessons", f"{total} read"), *findings]

@@ -1,1 +1,1 @@
-"""What the larger reads show: a case's comparison and a lesson's history."""
+"""The work behind the larger reads: comparing a case, a lesson's history, checking files."""
