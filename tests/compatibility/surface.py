@@ -12,11 +12,13 @@ from pathlib import Path
 import click
 from click.testing import CliRunner
 
+import misakanet.node
 from docs.generate_cli import contexts
 from misakanet import Node
+from misakanet.agents.hook.lookup import on_failure
 from misakanet.cli.main import cli
 from misakanet.config.keys import DEFAULTS
-from tests.support import PROJECT
+from tests.support import PROJECT, Swarm
 
 PINNED = Path(__file__).with_name("surface.txt")
 FORMAT_1 = PROJECT / "tests/fixtures/format-1"
@@ -24,29 +26,34 @@ PYTHON_API = {
     "hermes_hub": ["HermesHub"],
     "misakanet": ["Node", "MisakaError"],
     "misakanet.config": ["Config"],
+    "misakanet.doctor": ["diagnose"],
+    "misakanet.errors": [
+        "Ambiguous",
+        "CaseClosed",
+        "Forbidden",
+        "InvalidInput",
+        "MisakaError",
+        "MissingExtra",
+        "NotFound",
+        "StaleVerdict",
+    ],
     "misakanet.master.token_manager": ["TokenManager"],
     "misakanet.model.case": ["Case", "Version"],
     "misakanet.model.lesson": ["Lesson", "LessonInfo"],
     "misakanet.model.standing": ["Standing"],
-    "misakanet.node": [
-        "Delivery",
-        "Finding",
-        "Hit",
-        "Recorded",
-        "Results",
-        "Saved",
-        "Shown",
-        "SyncReport",
-    ],
+    "misakanet.node": [name for name in misakanet.node.__all__ if name != "Node"],
+    "misakanet.node.stats": ["Contributor", "Doubt", "Reuse"],
     "misakanet.orchestrator.arbitration_queue": ["ArbitrationQueue"],
     "misakanet.orchestrator.confidence": ["ConfidenceModel", "Trust"],
     "misakanet.orchestrator.skill_indexer": ["SkillIndexer"],
     "misakanet.orchestrator.strategies": ["Decision"],
     "misakanet.orchestrator.subscription": ["SubscriptionManager"],
     "misakanet.search.engine": ["Engine", "Filters", "Match"],
+    "misakanet.storage.git.gate": ["Held"],
     "misakanet.storage.knowledge_graph": ["KnowledgeGraph"],
     "misakanet.sync.sync_scheduler": ["SyncScheduler"],
 }
+ATTRIBUTES = ("root", "name", "config")
 # Run in this order on a copy of the fixture. CASE is its first open case.
 JSON_COMMANDS = """
 init | status | list | search keepalive | show upstream-connections-reset | doctor | stats
@@ -57,6 +64,7 @@ skill submit MANIFEST | skill list | skill show pdf/read | skill remove pdf/read
 graph stats | graph related ops/deploy | graph link proxy ops/deploy --type related
 subscribe network | inbox | unsubscribe network | feedback ops/deploy success Fine
 hub status | hub token issue | hub token list | hub audit | install claude --dry-run
+uninstall claude --dry-run | gaps --all
 """
 _VARYING_KEYS = ("header", "node_types", "edge_types", "details")
 
@@ -82,7 +90,9 @@ def json_fields(folder):
     (folder / "skills.json").write_text('{"skills": [{"id": "new"}, {}]}')
     names = {"NOTES": folder / "note.md", "MANIFEST": folder / "skills.json"}
     names["CASE"] = Node(root).cases()[0].id
-    for line in JSON_COMMANDS.strip().replace("\n", "|").split("|"):
+    names |= {"URL": Swarm(folder / "swarm").remote, "PATH": folder / "joined"}
+    on_failure(Node(root), "session", "zld", "error: linker `zld` exploded")
+    for line in [*JSON_COMMANDS.strip().replace("\n", "|").split("|"), "join URL PATH"]:
         words = [str(names.get(word, word)) for word in line.split()]
         done = CliRunner().invoke(cli, ["--repo", str(root), "--node", "pin", *words, "--json"])
         assert done.exit_code == 0, (line, done.output, done.exception)
@@ -127,10 +137,20 @@ def routes_and_tools(folder):
         )
 
 
-def python_api():
+def python_api(folder):
+    node = Node(folder)
+    yield from (f"python misakanet.Node.{name}" for name in ATTRIBUTES if hasattr(node, name))
     for module, names in PYTHON_API.items():
         for name in names:
             kind = getattr(import_module(module), name)
+            if inspect.isfunction(kind):
+                yield from _signature(f"python {module}.{name}", kind)
+                continue
+            if issubclass(kind, tuple):
+                # One line, so that adding a field takes a released line away.
+                yield f"tuple {module}.{name}: {', '.join(kind._fields)}"
+            if issubclass(kind, Exception):
+                yield from (f"error {name} is {base.__name__}" for base in kind.__mro__[1:-2])
             members = {*dir(kind), *getattr(kind, "__dataclass_fields__", ())}
             members -= {*dir(tuple), *dir(Exception)}
             yield f"python {module}.{name}"
@@ -155,7 +175,13 @@ def _signature(label, function):
 
 def surface(folder):
     config = (f"config {key}" for key in DEFAULTS)
-    return {*commands(), *json_fields(folder), *routes_and_tools(folder), *python_api(), *config}
+    return {
+        *commands(),
+        *json_fields(folder),
+        *routes_and_tools(folder),
+        *python_api(folder),
+        *config,
+    }
 
 
 def pinned():
