@@ -134,3 +134,5 @@ def note_delivery(delivery: "Delivery", redacted: int = 0) -> None:
         note("Shared.")
         if delivery.warning:
             note(f"Not pulled: {delivery.warning}.")
+    for caution in delivery.cautions:
+        note(f"Warning: {caution}")

@@ -1,7 +1,7 @@
 """What Node's methods return. Each has `to_json`, which is what `--json` prints.
 
 Callers unpack these tuples, so their fields are fixed. New data goes in attributes of a subclass,
-as `feedback.Reported` shows.
+as `Delivery` shows.
 """
 
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from misakanet.storage.git.gate import Held
 
 
-class Delivery(NamedTuple):
+class _Delivery(NamedTuple):
     state: str
     """`shared`: the remote has it. `queued`: saved here, not yet there. `local`: no remote."""
     reason: str = ""
@@ -25,8 +25,14 @@ class Delivery(NamedTuple):
     warning: str = ""
     """Why this clone may lack what others shared."""
 
+
+class Delivery(_Delivery):
+    cautions: tuple[str, ...] = ()
+    """Sentences on what the user should put right, though it did not stop the write."""
+
     def to_json(self) -> dict[str, Any]:
-        return {"delivery": self.state, "reason": self.reason}
+        cautions = {"cautions": list(self.cautions)} if self.cautions else {}
+        return {"delivery": self.state, "reason": self.reason} | cautions
 
 
 class Saved(NamedTuple):

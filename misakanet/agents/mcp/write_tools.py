@@ -159,7 +159,7 @@ def _written(
         "local": "Saved on this machine only, as there is no remote.",
     }
     secrets = redacted and "Secrets were masked. Tell the user if one was exposed elsewhere."
-    note = printable(sentences(how_far.get(delivery.state), secrets, note))
+    note = printable(sentences(how_far.get(delivery.state), secrets, note, *delivery.cautions))
     return results.Written(
         id=name, outcome=outcome, delivery=delivery.state, redacted=redacted, note=note
     )
