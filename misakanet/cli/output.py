@@ -4,7 +4,7 @@ import functools
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec
 
 import click
@@ -13,8 +13,11 @@ from misakanet.model.text import json_safe, printable
 
 if TYPE_CHECKING:
     from misakanet.node import Delivery, Node
+    from misakanet.redaction.redact import Redaction
 
 P = ParamSpec("P")
+
+_LISTED_REDACTIONS = 20
 
 
 def _wants_json(ctx: click.Context, param: click.Parameter, given: bool) -> bool:
@@ -114,6 +117,21 @@ def note_ignored_folder(node: "Node") -> None:
             f"This folder has no {layout.SWARM_FILE}, so its lessons were not used. "
             "Read them with `misaka --repo . COMMAND`, or adopt them with `misaka init .`"
         )
+
+
+def note_redactions(redactions: "Sequence[Redaction]", dry_run: bool = False) -> None:
+    """Say where secrets were removed, and of what kind. Call it before `note_delivery`."""
+    if not redactions:
+        return
+    from misakanet.cli.wording import counted
+
+    secrets = counted(len(redactions), "secret")
+    advice = "Revoke any that has been exposed elsewhere."
+    note(f"It would redact {secrets}." if dry_run else f"Redacted {secrets}. {advice}")
+    for each in redactions[:_LISTED_REDACTIONS]:
+        note(f"  {each}")
+    if len(redactions) > _LISTED_REDACTIONS:
+        note(f"  and {len(redactions) - _LISTED_REDACTIONS} more, which --json lists")
 
 
 def note_delivery(delivery: "Delivery", redacted: int = 0) -> None:

@@ -11,6 +11,7 @@ from misakanet.cli.output import (
     no_push_option,
     note,
     note_delivery,
+    note_redactions,
     pass_node,
     say,
 )
@@ -55,7 +56,8 @@ def submit(node: Node, file: str, no_push: bool, as_json: bool) -> None:
         note(f"Skipped {error['skill_id']}: {error['error']}")
     if report.conflicts:
         note("Another agent has a different version. See `misaka cases`.")
-    note_delivery(result.delivery, result.redacted)
+    note_redactions(result.redactions)
+    note_delivery(result.delivery)
 
 
 @skill.command("list")

@@ -8,6 +8,7 @@ from misakanet.cli.output import (
     json_option,
     no_push_option,
     note_delivery,
+    note_redactions,
     pass_node,
     say,
 )
@@ -25,7 +26,8 @@ def print_recorded(result: Recorded, done: str, as_json: bool) -> None:
     else:
         say(result.note or done)
     if result.events or result.delivery.state == "queued":
-        note_delivery(result.delivery, result.redacted)
+        note_redactions(result.redactions)
+        note_delivery(result.delivery)
 
 
 @click.command()

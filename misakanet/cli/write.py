@@ -14,10 +14,11 @@ from misakanet.cli.output import (
     note,
     note_delivery,
     note_ignored_folder,
+    note_redactions,
     pass_node,
     say,
 )
-from misakanet.cli.wording import brief, counted, short_id
+from misakanet.cli.wording import brief, short_id
 from misakanet.errors import InvalidInput
 from misakanet.files import read_text
 from misakanet.model import frontmatter, limits
@@ -139,10 +140,9 @@ def print_saved(saved: Saved, as_json: bool) -> None:
             f"This text lost a case, so search skips it. "
             f"To contest that: misaka cases reopen {standing.case}"
         )
+    note_redactions(saved.redactions, saved.dry_run)
     if not saved.dry_run:
-        note_delivery(saved.delivery, saved.redacted)
-    elif saved.redacted:
-        note(f"It would redact {counted(saved.redacted, 'secret')}.")
+        note_delivery(saved.delivery)
 
 
 @click.command(cls=FreeText)

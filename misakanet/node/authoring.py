@@ -48,14 +48,15 @@ class Authoring(Workspace):
         another node becomes a rival in a case.
         """
         from misakanet.node.plans.adding import Addition
-        from misakanet.storage.git.gate import redact_data
+        from misakanet.redaction.fields import redact_fields
 
         body = checked_body(body)
         given = checked_fields(title, domain, tags, status, applies)
         fields = checked_header(header or {}) | {k: v for k, v in given.items() if v}
         if supersedes and disputes:
             raise InvalidInput("A lesson either supersedes another or disputes it. Choose one.")
-        (fields, body), redacted = redact_data([fields, body])
+        fields, in_fields = redact_fields(fields)
+        body, in_body = redact_fields(body, "body")
 
         def plan(catalog: Catalog) -> "tuple[Change, Outcome]":
             addition = Addition(
@@ -65,7 +66,7 @@ class Authoring(Workspace):
                 self.name,
                 self.system,
                 self.clock(),
-                redacted,
+                in_fields + in_body,
                 supersedes,
                 disputes,
             )
@@ -76,7 +77,8 @@ class Authoring(Workspace):
         change, (lesson, outcome, similar) = self._read(plan)
         state = "queued" if self._publisher().has_remote else "local"
         delivery = Delivery(state, "this was a dry run, so nothing was saved")
-        return Saved(lesson, outcome, delivery, change.redacted, similar, dry_run=True)
+        saved = Saved(lesson, outcome, delivery, change.redacted, similar, dry_run=True)
+        return saved.with_redactions(change.redactions)
 
     def add_file(self, path: PathLike, title: str | None = None, **options: Any) -> Saved:
         """Add a Markdown file. Its header gives what `title` and the options of `add` do not."""
@@ -155,4 +157,4 @@ class Authoring(Workspace):
             standing = catalog.standing(now)
             return Saved(now, outcome, change.delivery, change.redacted, similar, standing)
 
-        return self._read(describe)
+        return self._read(describe).with_redactions(change.redactions)

@@ -4,7 +4,8 @@ Callers unpack these tuples, so their fields are fixed. New data goes in attribu
 as `Delivery` shows.
 """
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from misakanet.model import applies
 from misakanet.model.lesson import Lesson, LessonInfo
@@ -14,6 +15,7 @@ from misakanet.orchestrator.confidence import Trust
 if TYPE_CHECKING:
     from misakanet.model.case import Case
     from misakanet.orchestrator.skill_indexer import ManifestReport
+    from misakanet.redaction.redact import Redaction
     from misakanet.storage.git.gate import Held
 
 
@@ -35,7 +37,20 @@ class Delivery(_Delivery):
         return {"delivery": self.state, "reason": self.reason} | cautions
 
 
-class Saved(NamedTuple):
+class WithRedactions:
+    """The part of a write's result that says which secrets were removed."""
+
+    redactions: "tuple[Redaction, ...]" = ()
+
+    def with_redactions(self, redactions: "Iterable[Redaction]") -> Self:
+        self.redactions = tuple(redactions)
+        return self
+
+    def _redactions_json(self) -> dict[str, Any]:
+        return {"redactions": [each.to_json() for each in self.redactions]}
+
+
+class _Saved(NamedTuple):
     lesson: Lesson
     outcome: str
     """`added`, `appended`, `confirmed`, `edited`, `retired`, `restored` or `unchanged`."""
@@ -45,12 +60,15 @@ class Saved(NamedTuple):
     standing: Standing = Standing()
     dry_run: bool = False
 
+
+class Saved(_Saved, WithRedactions):
     def to_json(self) -> dict[str, Any]:
         return {
             **self.lesson.to_json(),
             **self.delivery.to_json(),
             "outcome": self.outcome,
             "redacted": self.redacted,
+            **self._redactions_json(),
             "similar": [each.to_json() for each in self.similar],
             "standing": self.standing.state,
             "case": self.standing.case or None,
@@ -58,9 +76,7 @@ class Saved(NamedTuple):
         }
 
 
-class Recorded(NamedTuple):
-    """The result of writing events."""
-
+class _Recorded(NamedTuple):
     delivery: Delivery
     events: int
     """How many were written. None are for a state that would not change."""
@@ -69,9 +85,14 @@ class Recorded(NamedTuple):
     case: "Case | None" = None
     note: str = ""
 
+
+class Recorded(_Recorded, WithRedactions):
+    """The result of writing events."""
+
     def to_json(self) -> dict[str, Any]:
         subject = self.lesson or self.case
         counts = {"recorded": self.events, "redacted": self.redacted, "note": self.note}
+        counts |= self._redactions_json()
         return (subject.to_json() if subject else {}) | self.delivery.to_json() | counts
 
 
@@ -93,13 +114,16 @@ class Imported(NamedTuple):
         }
 
 
-class Submitted(NamedTuple):
+class _Submitted(NamedTuple):
     report: "ManifestReport"
     delivery: Delivery
     redacted: int
 
+
+class Submitted(_Submitted, WithRedactions):
     def to_json(self) -> dict[str, Any]:
-        return self.report.to_json() | self.delivery.to_json() | {"redacted": self.redacted}
+        counts = {"redacted": self.redacted} | self._redactions_json()
+        return self.report.to_json() | self.delivery.to_json() | counts
 
 
 class Scanned(NamedTuple):

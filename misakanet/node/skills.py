@@ -18,18 +18,20 @@ class Skills(Reading):
         """Take in `{"agent_id": ..., "skills": [...]}`. A bad entry is reported; the rest count."""
         from misakanet.model.structured import TooComplex, plain
         from misakanet.node.plans.skills import plan_submission
-        from misakanet.storage.git.gate import redact_data
+        from misakanet.redaction.fields import redact_fields
 
         try:
             data = plain(dict(manifest) if isinstance(manifest, Mapping) else manifest)
         except TooComplex as error:
             raise InvalidInput(f"The manifest is too complex: {error}. Flatten it.") from None
-        data, redacted = redact_data(data)
+        data, redactions = redact_fields(data)
         change, report = self._write(
-            lambda catalog: plan_submission(catalog, data, redacted, self.name), push
+            lambda catalog: plan_submission(catalog, data, redactions, self.name), push
         )
         self._warm()
-        return Submitted(report, change.delivery, change.redacted)
+        return Submitted(report, change.delivery, change.redacted).with_redactions(
+            change.redactions
+        )
 
     def skills(self, include_all: bool = False) -> list[LessonInfo]:
         """The current skills, by id. A skill with rival versions is listed once for each."""

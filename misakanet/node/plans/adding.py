@@ -18,6 +18,7 @@ from misakanet.node.plans import neighbours
 from misakanet.node.plans.change import Change, Outcome
 from misakanet.node.plans.editing import retire
 from misakanet.node.plans.voting import cast, would_count
+from misakanet.redaction.redact import Redaction
 from misakanet.search.index import TextIndex
 from misakanet.storage import lesson_files
 from misakanet.storage.catalog import Catalog
@@ -38,12 +39,12 @@ class Addition:
     node: str
     system: str
     now: datetime
-    redacted: int
+    redactions: list[Redaction]
     supersedes: str | None
     disputes: str | None
 
     def plan(self, catalog: Catalog, index: TextIndex) -> tuple[Change, Outcome]:
-        change = Change(catalog.root, redacted=self.redacted)
+        change = Change(catalog.root, redactions=self.redactions)
         replaced = read_editable(catalog, self.supersedes) if self.supersedes else None
         disputed = read_live(catalog, self.disputes) if self.disputes else None
         namesakes = self._namesakes(catalog, {each.path for each in (replaced, disputed) if each})

@@ -9,31 +9,37 @@ from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import Lesson, LessonInfo, parse_lesson
 from misakanet.model.structured import plain
 from misakanet.node.results import Delivery, Recorded
-from misakanet.redaction.redact import find_secrets, redact
+from misakanet.redaction.fields import redact_fields
+from misakanet.redaction.redact import Redaction, find_secrets, redact_at
 from misakanet.storage import lesson_files
 from misakanet.storage.catalog import Catalog
-from misakanet.storage.git.gate import redact_data
 
 T = TypeVar("T")
 
 
 class Change:
-    def __init__(self, root: Path, message: str = "", redacted: int = 0) -> None:
+    def __init__(self, root: Path, message: str = "", redactions: Iterable[Redaction] = ()) -> None:
         self.root = root
         self.message = message
         self.files: dict[str, str] = {}
         self.events: list[dict[str, Any]] = []
         self.vouched: list[str] = []
         """Unchanged files that must also be on the remote before the write counts as shared."""
-        self.redacted = redacted
+        self.redactions = list(redactions)
+        self.redacted = len(self.redactions)
         self.last_seq = 0
         """The highest `seq` in the snapshot, from which the new events count on."""
         self.delivery = Delivery("queued", "it has not been written")
 
-    def clean(self, value: Any) -> Any:
+    def report(self, redactions: list[Redaction]) -> None:
+        """Count secrets that were removed from this write's text."""
+        self.redactions += redactions
+        self.redacted += len(redactions)
+
+    def clean(self, value: Any, where: str = "") -> Any:
         """A string, or data with strings in it, without its secrets."""
-        value, count = redact_data(value)
-        self.redacted += count
+        value, found = redact_fields(value, where)
+        self.report(found)
         return value
 
     def put(self, path: str, header: Header, body: str) -> Lesson:
@@ -43,8 +49,8 @@ class Change:
         )
 
     def put_text(self, path: str, text: str) -> str:
-        self.files[path], count = redact(text)
-        self.redacted += count
+        self.files[path], found = redact_at(text, path)
+        self.report(found)
         return self.files[path]
 
     def record(self, payloads: Iterable[Mapping[str, Any]]) -> None:
@@ -65,7 +71,8 @@ class Change:
         return {"id": lesson.version_id, "rev": lesson.rev}
 
     def result(self, **details: Any) -> Recorded:
-        return Recorded(self.delivery, len(self.events), self.redacted, **details)
+        recorded = Recorded(self.delivery, len(self.events), self.redacted, **details)
+        return recorded.with_redactions(self.redactions)
 
 
 class Outcome(NamedTuple):

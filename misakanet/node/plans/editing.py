@@ -26,7 +26,7 @@ def plan_edit(
         raise InvalidInput(f"{old.id} has changed meanwhile. Read it and edit again.")
     header = old.full_header() | change.clean(fields)
     header = {key: value for key, value in header.items() if key != "applies" or value}
-    body = old.body if body is None else change.clean(body)
+    body = old.body if body is None else change.clean(body, "body")
     if (header, body) == (old.full_header(), old.body):
         return _finished(change, "Edit", old, "unchanged")
     if (header["title"], body) != (old.title, old.body):
