@@ -22,6 +22,7 @@ from misakanet.model.lesson import Lesson
 from misakanet.search.plain import PlainEngine
 
 DATA = Path(__file__).parent / "data"
+TUNING = (DATA / "queries.jsonl", DATA / "queries-tuning.jsonl")
 DEPTH = 10
 
 Row = dict[str, Any]
@@ -73,7 +74,7 @@ def node_over(corpus: Path) -> Iterator[Node]:
 
 def measure(node: Node, queries: Iterable[Row], **options: Any) -> Quality:
     """`options` go to `Node.search`."""
-    outcomes = [_outcome(node, row, options) for row in queries]
+    outcomes = [outcome_of(node, row, options) for row in queries]
     answerable = [each for each in outcomes if each.answerable]
     kinds = sorted({each.kind for each in answerable})
     return Quality(
@@ -90,7 +91,7 @@ def measure(node: Node, queries: Iterable[Row], **options: Any) -> Quality:
     )
 
 
-def _outcome(node: Node, row: Row, options: Row) -> Outcome:
+def outcome_of(node: Node, row: Row, options: Row) -> Outcome:
     results = node.search(row["query"], top=2 * DEPTH, **options)
     if options.get("semantic") and any("BM25" in note for note in results.notes):
         raise SystemExit(" ".join(results.notes))

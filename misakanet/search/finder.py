@@ -8,14 +8,11 @@ from misakanet.model import applies
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.standing import Standing
 from misakanet.orchestrator.confidence import ConfidenceModel, Trust
+from misakanet.search import weights
 from misakanet.search.engine import Engine, Filters, Match
 from misakanet.search.snippet import snippet
 from misakanet.storage.catalog import Catalog
 
-DRAFT_WEIGHT = 0.9
-MISMATCH_WEIGHT = 0.8
-WEAK_WEIGHT = 0.85
-"""Keeps a little more trust from lifting a weak match over a strong one."""
 _FEWEST_CANDIDATES = 20
 _MOST_CANDIDATES = 5000
 
@@ -152,9 +149,9 @@ def _weighed(
         factors = {
             "text": match.score,
             "trust": trusts[lesson.path].rank_weight,
-            "status": DRAFT_WEIGHT if lesson.status == "draft" or not standing.live else 1.0,
-            "setting": MISMATCH_WEIGHT if mismatch else 1.0,
-            "match": 1.0 if match.strong else WEAK_WEIGHT,
+            "status": weights.DRAFT if lesson.status == "draft" or not standing.live else 1.0,
+            "setting": weights.OTHER_SETTING if mismatch else 1.0,
+            "match": 1.0 if match.strong else weights.WEAK_MATCH,
         }
         score = math.prod(factors.values())
         trust = trusts[lesson.path]

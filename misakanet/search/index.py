@@ -12,6 +12,7 @@ import tantivy
 from misakanet.errors import MisakaError
 from misakanet.model.lesson import Lesson
 from misakanet.model.text import encodable, fold_case
+from misakanet.search import weights
 from misakanet.search.analyzer import analyze, dictionary_words, index_terms
 from misakanet.search.common_words import empty_words
 from misakanet.search.document import Document, document_of
@@ -19,7 +20,7 @@ from misakanet.search.engine import Filters, Match
 from misakanet.search.glossary import Glossary, load_glossary
 from misakanet.search.grading import is_strong
 from misakanet.search.query import Query, parse
-from misakanet.search.ranking import Scorer
+from misakanet.search.ranking import Fit, Scorer
 from misakanet.search.vocabulary import FACETS, KINDS, TEXT, WORDS, Vocabulary
 
 VERSION = "3"
@@ -29,13 +30,11 @@ _WRITER_BYTES = 64_000_000
 _CANDIDATES = 30
 _SMALL_STORE = 100
 """Up to this size every match is scored, so that tantivy's order of ties cannot show."""
-_STRONG_SHARE = 0.5
-"""A lesson far behind the best is not the answer, whatever it shares with the query."""
 _SEARCH_POSTINGS = 120_000
 _SIMILAR_POSTINGS = 20_000
 _SIMILAR_TERMS = 60
 
-Weights = dict[tuple[str, str], float]
+Boosts = dict[tuple[str, str], float]
 
 
 class IndexDamaged(MisakaError):
@@ -92,38 +91,40 @@ class TextIndex:
         return self._vocabulary.size
 
     def rank(self, query: str, limit: int, filters: Filters) -> list[Match]:
+        parsed, best = self.fits(query, limit, filters)
+        floor = best[0][1].score * weights.STRONG_SHARE if best else 0
+        matches = []
+        for path, fit in best:
+            is_likely = fit.score >= floor and is_strong(parsed, fit, self.count())
+            matches.append(Match(path, fit.score, fit.verbatim or is_likely))
+        return matches
+
+    def fits(self, query: str, limit: int, filters: Filters) -> tuple[Query, list[tuple[str, Fit]]]:
+        """The parsed query, and the paths of the lessons that fit it best, each with its fit."""
         vocabulary = self._vocabulary
         with self._guard():
             parsed = parse(encodable(query), vocabulary, self.glossary)
-            weights = _search_weights(parsed, vocabulary)
-            wanted = self._any_of(weights, vocabulary, _SEARCH_POSTINGS)
+            boosts = _search_boosts(parsed, vocabulary)
+            wanted = self._any_of(boosts, vocabulary, _SEARCH_POSTINGS)
             depth = vocabulary.size if vocabulary.size <= _SMALL_STORE else _CANDIDATES
             found = _top(vocabulary, self._narrowed(wanted, filters, vocabulary), max(limit, depth))
             documents = [(path, Document.from_bytes(entry["zones"][0])) for _, path, entry in found]
         scorer = Scorer(parsed)
         fits = [(path, scorer.fit(document)) for path, document in documents]
         fits.sort(key=lambda pair: (-pair[1].score, pair[0]))
-        best = [(path, fit) for path, fit in fits[: max(limit, 0)] if fit.score > 0]
-        floor = best[0][1].score * _STRONG_SHARE if best else 0
-        matches = []
-        for path, fit in best:
-            is_likely = fit.score >= floor and is_strong(parsed, fit, vocabulary.size)
-            matches.append(Match(path, fit.score, fit.verbatim or is_likely))
-        return matches
+        return parsed, [(path, fit) for path, fit in fits[: max(limit, 0)] if fit.score > 0]
 
     def similar(self, lesson: Lesson, limit: int) -> list[Match]:
         """The other lessons that share most of this one's telling words."""
         vocabulary = self._vocabulary
         counts = Counter(document_of(lesson).weighted_terms())
         with self._guard():
-            weights: Weights = {}
+            boosts: Boosts = {}
             for term, count in counts.most_common(300):
                 if term not in empty_words() and (n := vocabulary.frequency(TEXT, term)):
-                    weights[TEXT, term] = vocabulary.rarity(term, n) * count / (count + 1.5)
-            best = sorted(weights, key=weights.__getitem__, reverse=True)[:_SIMILAR_TERMS]
-            wanted = self._any_of(
-                {key: weights[key] for key in best}, vocabulary, _SIMILAR_POSTINGS
-            )
+                    boosts[TEXT, term] = vocabulary.rarity(term, n) * count / (count + 1.5)
+            best = sorted(boosts, key=boosts.__getitem__, reverse=True)[:_SIMILAR_TERMS]
+            wanted = self._any_of({key: boosts[key] for key in best}, vocabulary, _SIMILAR_POSTINGS)
             found = _top(vocabulary, wanted, limit + 1)
         # A domain helps to order the neighbours, but alone it makes none.
         telling = {term for _, term in best} - _zone_terms(lesson.domain)
@@ -133,10 +134,10 @@ class TextIndex:
             if path != lesson.path and _holds_any(entry, telling)
         ][:limit]
 
-    def _any_of(self, weights: Weights, vocabulary: Vocabulary, postings: int) -> tantivy.Query:
+    def _any_of(self, boosts: Boosts, vocabulary: Vocabulary, postings: int) -> tantivy.Query:
         """Lessons with any of the weightiest terms. Time goes with the postings that are read."""
         clauses: list[tuple[tantivy.Occur, tantivy.Query]] = []
-        for key in sorted(weights, key=weights.__getitem__, reverse=True):
+        for key in sorted(boosts, key=boosts.__getitem__, reverse=True):
             count = vocabulary.frequency(*key)
             if not count or (count > postings and len(clauses) >= 2):
                 continue
@@ -144,7 +145,7 @@ class TextIndex:
             # tantivy multiplies by its own idf, and the weight already holds ours.
             idf = math.log((vocabulary.entries + 1) / (vocabulary.postings(*key) + 0.5))
             term = tantivy.Query.term_query(self._schema, *key, "freq")
-            boosted = tantivy.Query.boost_query(term, weights[key] / max(idf, 0.01))
+            boosted = tantivy.Query.boost_query(term, boosts[key] / max(idf, 0.01))
             clauses.append((tantivy.Occur.Should, boosted))
         return tantivy.Query.boolean_query(clauses)
 
@@ -226,14 +227,14 @@ def _holds_any(entry: tantivy.Document, wanted: set[str]) -> bool:
     return not all(wanted.isdisjoint(index_terms(zone)) for zone in zones)
 
 
-def _search_weights(query: Query, vocabulary: Vocabulary) -> Weights:
-    weights: Weights = {}
+def _search_boosts(query: Query, vocabulary: Vocabulary) -> Boosts:
+    boosts: Boosts = {}
     for concept in query.concepts.values():
         for spelling, share in concept.spellings.items():
             keys = vocabulary.keys(spelling)
             for key in keys:
-                weights[key] = max(weights.get(key, 0), concept.weight * share**2 / len(keys))
-    return weights
+                boosts[key] = max(boosts.get(key, 0), concept.weight * share**2 / len(keys))
+    return boosts
 
 
 def _top(

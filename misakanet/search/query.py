@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from misakanet.failures import excerpt
 from misakanet.model import limits
+from misakanet.search import weights
 from misakanet.search.analyzer import forms, humps, is_unspaced, pairs, stem, stems, terms, words
 from misakanet.search.common_words import empty_words, generic_words
 from misakanet.search.glossary import Glossary
@@ -13,24 +14,6 @@ from misakanet.search.segment import segment
 from misakanet.search.vocabulary import Vocabulary
 
 _MOST_CONCEPTS = 80
-
-# What another spelling is worth, beside the word as typed.
-_TRANSLATION = 0.9
-_SYNONYM = 0.7
-_TYPO = 0.8
-_HALF_WORD = 0.5
-
-# What a word is worth by its form and its place.
-_PART = 0.35
-_CHARACTER = 0.5
-_PARTICULAR = 0.3
-_NAMED_VALUE = 0.8
-_LATER_LINE = 0.75
-_COMMAND = 0.7
-_CONTEXT = 0.35
-
-_BOILERPLATE = 0.4
-_JOINT = 0.8
 
 # What differs between two runs of one failure: paths, addresses, times, hashes and amounts.
 _VARIES = re.compile(
@@ -93,12 +76,12 @@ def parse(text: str, vocabulary: Vocabulary, glossary: Glossary) -> Query:
 def _weighted_lines(log: str) -> Iterator[tuple[str, float, bool]]:
     telling = excerpt.telling_lines(log)
     for place, line in enumerate(telling):
-        yield line, _LATER_LINE if place else 1.0, True
+        yield line, weights.LATER_LINE if place else 1.0, True
     for line in excerpt.commands(log)[:2]:
-        yield line, _COMMAND, False
+        yield line, weights.COMMAND, False
     for line in excerpt.context_lines(log):
         if line not in telling:
-            yield line, _CONTEXT, False
+            yield line, weights.CONTEXT, False
 
 
 def _words(
@@ -110,19 +93,20 @@ def _words(
         for written in all_written:
             if is_unspaced(written):
                 for word in segment(written, vocabulary, glossary):
-                    share = 1.0 if word[1:] or not written[1:] else _CHARACTER
+                    share = 1.0 if word[1:] or not written[1:] else weights.CHARACTER
                     yield _Word(word, emphasis * share, 1.0, word)
                 continue
             share, need = 1.0, float(not varies)
             if is_log and written.isdigit():
                 # Short numbers count lines and columns. Longer ones may be error codes.
-                share, need = 0.8 if len(written) > 2 and not varies else 0.05, 0.0
+                is_code = len(written) > 2 and not varies
+                share, need = 1.0 if is_code else weights.SHORT_NUMBER, 0.0
             elif is_log and varies:
                 # Of a path, the last name is the likeliest to be the same elsewhere.
                 is_name = written is all_written[-1] and not written[0].isdigit()
-                share = _NAMED_VALUE if is_name else _PARTICULAR
+                share = weights.NAMED_VALUE if is_name else weights.PARTICULAR
             elif is_log and _VALUE.search(chunk):
-                share, need = _NAMED_VALUE, 0.5
+                share = weights.NAMED_VALUE
             yield from _forms(written, emphasis * share, need, is_log)
 
 
@@ -132,12 +116,12 @@ def _forms(written: str, emphasis: float, need: float, is_log: bool) -> Iterator
     is_class = is_log and "." in written and written.rpartition(".")[2][:1].isupper()
     for place, term in enumerate(in_order, 1):
         if is_class and place < len(in_order):
-            yield _Word(term, emphasis * 0.5, 0.0, written)
+            yield _Word(term, emphasis * weights.PACKAGE_NAME, 0.0, written)
         else:
-            share = 1.0 if is_class else len(in_order) ** -0.3
+            share = 1.0 if is_class else len(in_order) ** -weights.COMPOUND_DECAY
             yield _Word(term, emphasis * share, need, written)
     for term in others:
-        yield _Word(term, emphasis * _PART, 0.0)
+        yield _Word(term, emphasis * weights.PART, 0.0)
 
 
 def _shared_spellings(
@@ -151,7 +135,7 @@ def _shared_spellings(
         joined = stem(first + line[start + 1])
         if min(len(first), len(joined) - len(first)) > 1 and vocabulary.lessons_with(joined):
             for term in line[start : start + 2]:
-                shared.setdefault(term, {})[joined] = _TRANSLATION
+                shared.setdefault(term, {})[joined] = weights.TRANSLATION
         for phrase in glossary.starting(first):
             parts = phrase.split()
             if parts[1:] and line[start : start + len(parts)] == parts:
@@ -162,7 +146,7 @@ def _shared_spellings(
 
 def _equals(term: str, glossary: Glossary) -> dict[str, float]:
     return {
-        other: _SYNONYM if is_unspaced(other) == is_unspaced(term) else _TRANSLATION
+        other: weights.SYNONYM if is_unspaced(other) == is_unspaced(term) else weights.TRANSLATION
         for other in glossary.equals(term)
     }
 
@@ -177,20 +161,22 @@ def _concept(
     if is_unspaced(term) and len(term) > 2:
         for pair in pairs(term):
             halves = {pair: 1.0} | _equals(pair, glossary)
-            others = {half: share * _HALF_WORD for half, share in halves.items()} | others
+            others = {half: share * weights.HALF_WORD for half, share in halves.items()} | others
     elif word.written.isalnum() and len(in_order := humps(word.written)) > 1:
-        others[" ".join(stems(" ".join(in_order)))] = _TRANSLATION
+        others[" ".join(stems(" ".join(in_order)))] = weights.TRANSLATION
     elif word.written and not (own or others or is_log) and len(term) > 4 and term.isalpha():
-        others = dict.fromkeys(vocabulary.corrections(term), _TYPO)
+        others = dict.fromkeys(vocabulary.corrections(term), 1.0)
     counts = {other: vocabulary.lessons_with(other) for other in others}
     # A word is as common as it and its translations are together. Otherwise every word of the
     # store's smaller language would look rare.
-    elsewhere = max((n for other, n in counts.items() if others[other] > _SYNONYM), default=0)
-    rarity = vocabulary.rarity(term, own + _JOINT * elsewhere, is_ordinary=bool(equals))
+    elsewhere = max(
+        (n for other, n in counts.items() if others[other] > weights.SYNONYM), default=0
+    )
+    rarity = vocabulary.rarity(term, own + weights.JOINT * elsewhere, is_ordinary=bool(equals))
     spellings = {term: 1.0} if own else {}
     for other, count in counts.items():
         if count and other != term:
             spellings[other] = others[other] * min(1.0, vocabulary.rarity(other, count) / rarity)
     # A lesson about a failure need not repeat its boilerplate.
-    need = word.need * (_BOILERPLATE if is_log and term in generic_words() else 1.0)
+    need = word.need * (weights.BOILERPLATE_NEED if is_log and term in generic_words() else 1.0)
     return Concept(term, rarity * word.emphasis, spellings, need)

@@ -3,21 +3,11 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from misakanet.search import weights
 from misakanet.search.analyzer import is_unspaced
 from misakanet.search.common_words import generic_words
 from misakanet.search.document import Document
 from misakanet.search.query import Query
-
-_TITLE = 4.0
-_LABELS = 2.0
-_PROBLEM = 1.5
-_SATURATION = 2.0
-_LENGTH_EFFECT = 0.75
-_USUAL_CHARS = 1500
-_SHORTEST = 0.6
-_PHRASE = 0.3
-_LOG_PHRASE = 0.5
-_VERBATIM = 1.3
 
 
 class Fit(NamedTuple):
@@ -63,10 +53,10 @@ class Scorer:
                 amounts[term] = amounts.get(term, 0) + count * share
                 if share > held.get(term, 0):
                     held[term] = share
-        stressed = {term: held[term] * n / (n + _SATURATION) for term, n in amounts.items()}
+        stressed = {term: held[term] * n / (n + weights.SATURATION) for term, n in amounts.items()}
         score = sum([concepts[term].weight * stress for term, stress in stressed.items()])
         quoted: set[str] = set()
-        bonus = _LOG_PHRASE if self._query.is_log else _PHRASE
+        bonus = weights.LOG_PHRASE if self._query.is_log else weights.PHRASE
         present = counts.keys()
         for needed, phrase in self._neighbours:
             if (
@@ -80,13 +70,21 @@ class Scorer:
         verbatim = document.title.startswith(self._query.as_title) or (
             bool(self._message) and self._message <= quoted
         )
-        return Fit(score * (_VERBATIM if verbatim else 1), held, stressed, quoted, verbatim)
+        return Fit(score * (weights.VERBATIM if verbatim else 1), held, stressed, quoted, verbatim)
 
     def _counts(self, document: Document) -> dict[str, float]:
         """How often the lesson uses each spelling, weighted by zone."""
-        length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(document.body) / _USUAL_CHARS
+        length = (
+            1
+            - weights.LENGTH_EFFECT
+            + weights.LENGTH_EFFECT * len(document.body) / weights.USUAL_CHARS
+        )
         zones = list(
-            zip(document, (_TITLE, _LABELS, _PROBLEM, 1 / max(length, _SHORTEST)), strict=True)
+            zip(
+                document,
+                (weights.TITLE, weights.LABELS, weights.PROBLEM, 1 / max(length, weights.SHORTEST)),
+                strict=True,
+            )
         )
         counts: dict[str, float] = {}
         for zone, weight in zones:

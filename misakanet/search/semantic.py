@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from misakanet.failures.excerpt import focus, is_log
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.text import digest
+from misakanet.search import weights
 from misakanet.search.embedding import PASSAGE_VERSION, embed, load_model, passages
 from misakanet.search.engine import Filters, Match
 from misakanet.search.index import TextIndex
@@ -15,13 +16,6 @@ from misakanet.search.vector_cache import VectorCache
 
 _BATCH = 32
 _CANDIDATES = 50
-# What a cosine of 1 is worth, beside 1 for the best text match.
-_MEANING = 1.5
-_MEANING_IN_LOGS = 1.0
-# A text score below this is a chance match, even when it is the best.
-_FAIR_TEXT_SCORE = 5.0
-_RELATED = 0.35
-_SURE = 0.55
 
 
 class _Table(NamedTuple):
@@ -103,18 +97,26 @@ class SemanticEngine:
         cosines = np.maximum.reduceat(table.vectors @ embed(self._model, [asked])[0], table.starts)
         paths = list(by_text)
         for at in np.argsort(-cosines):
-            if cosines[at] < _RELATED or len(paths) >= len(by_text) + max(limit, _CANDIDATES):
+            if cosines[at] < weights.RELATED_COSINE or len(paths) >= len(by_text) + max(
+                limit, _CANDIDATES
+            ):
                 break
             if table.lessons[at].path not in by_text and filters.allows(table.lessons[at]):
                 paths.append(table.lessons[at].path)
-        best_text = max([_FAIR_TEXT_SCORE, *(match.score for match in by_text.values())])
+        best_text = max([weights.FAIR_TEXT_SCORE, *(match.score for match in by_text.values())])
         from_log = is_log(query)
         matches = []
         for path in paths:
             text = by_text.get(path, Match(path, 0.0))
             cosine = max(0.0, float(cosines[table.row_of[path]])) if path in table.row_of else 0.0
-            score = text.score / best_text + cosine * (_MEANING_IN_LOGS if from_log else _MEANING)
+            score = text.score / best_text + cosine * (
+                weights.MEANING_IN_LOGS if from_log else weights.MEANING
+            )
             # Any two logs are near in meaning, and so are two faults of one kind: words must agree.
-            vouched = cosine > _SURE and text.score >= _FAIR_TEXT_SCORE and not from_log
+            vouched = (
+                cosine > weights.SURE_COSINE
+                and text.score >= weights.FAIR_TEXT_SCORE
+                and not from_log
+            )
             matches.append(Match(path, score, text.strong or vouched))
         return sorted(matches, key=lambda match: (-match.score, match.path))[: max(limit, 0)]

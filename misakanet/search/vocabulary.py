@@ -7,6 +7,7 @@ from functools import lru_cache
 import tantivy
 
 from misakanet.model.text import shared_length
+from misakanet.search import weights
 from misakanet.search.analyzer import is_unspaced, pairs, stem
 from misakanet.search.common_words import empty_words, generic_words
 
@@ -19,12 +20,6 @@ FACETS = "facets"
 KINDS = frozenset(("lesson", "reference", "skill"))
 
 _MOST_RECOUNTED = 2000
-
-# Rarity is judged as if the store also held this many ordinary lessons.
-_PRIOR_LESSONS = 100
-_GENERIC_SHARE = 0.35
-_ORDINARY_SHARE = 0.03
-_RAREST_SHARE = 0.0015
 
 
 class Vocabulary:
@@ -73,11 +68,13 @@ class Vocabulary:
     def rarity(self, term: str, lessons: float, is_ordinary: bool = False) -> float:
         """Inverse document frequency, on one scale for stores of any size."""
         is_common = term in generic_words() or term in empty_words()
-        prior = _PRIOR_LESSONS * (_GENERIC_SHARE if is_common else _ORDINARY_SHARE * is_ordinary)
-        share = (min(lessons, self.size) + prior) / (self.size + _PRIOR_LESSONS)
-        if share < _RAREST_SHARE:
-            return -math.log(2 * _RAREST_SHARE) + 0.7 * (1 - share / _RAREST_SHARE)
-        return max(0.05, -math.log(share + _RAREST_SHARE))
+        prior = weights.PRIOR_LESSONS * (
+            weights.GENERIC_SHARE if is_common else weights.ORDINARY_SHARE * is_ordinary
+        )
+        share = (min(lessons, self.size) + prior) / (self.size + weights.PRIOR_LESSONS)
+        if share < weights.RAREST_SHARE:
+            return -math.log(2 * weights.RAREST_SHARE) + 0.7 * (1 - share / weights.RAREST_SHARE)
+        return max(0.05, -math.log(share + weights.RAREST_SHARE))
 
     def _corrections(self, term: str) -> list[str]:
         """The most used term that is one slip of the hand away, or else the two run together."""
