@@ -5,9 +5,7 @@ systems will do, and every tool's range must hold. `written_on` is only a hint f
 """
 
 import operator
-import os as _os
 import re
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -85,16 +83,6 @@ def parse_system(name: str) -> str:
     if not isinstance(system, str):
         raise InvalidInput(f"{one_line(name, 40)!r} is no system. Use {', '.join(SYSTEMS)}.")
     return system
-
-
-def current_os() -> str:
-    """`linux`, `wsl`, `macos` or `windows`. Other Unix systems count as `linux`."""
-    system: str = sys.platform
-    if system in ("win32", "cygwin", "msys"):
-        return "windows"
-    if system == "darwin":
-        return "macos"
-    return "wsl" if "microsoft" in _os.uname().release.lower() else "linux"
 
 
 def describe(header: Mapping[str, Any]) -> str:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from misakanet.config import Config, cache_dir, load_config, state_dir
 from misakanet.config.folders import default_store
+from misakanet.config.system import current_os
 from misakanet.errors import NotFound
-from misakanet.model import applies
 from misakanet.model.events import Event
 from misakanet.model.text import digest
 from misakanet.node import location
@@ -49,7 +49,7 @@ class Workspace:
             root = None
         self.root = root or location.absolute(default_store())
         self.name = location.node_name(name, self.config, self.root)
-        self.system = applies.current_os()
+        self.system = current_os()
         """The user's OS. It weighs search results, and new lessons record it."""
         self.fence: Fence | None = None
         """Set by the active hub, so that a push fails once it has lost the lease."""

@@ -1,7 +1,8 @@
 import pytest
 
+from misakanet.config.system import current_os
 from misakanet.errors import InvalidInput
-from misakanet.model.applies import SYSTEMS, current_os, describe, mismatch, parse_applies
+from misakanet.model.applies import SYSTEMS, describe, mismatch, parse_applies
 
 
 @pytest.mark.parametrize(
