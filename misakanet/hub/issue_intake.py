@@ -87,7 +87,7 @@ class IssueIntake:
                 continue
             try:
                 report = read_report(issue)
-                # An outsider speaks only for themselves, whatever node they name.
+                # An outsider could name any node, so the report goes under their own account.
                 name = report.node if member else f"guest:{issue.author}"
                 report = replace(report, node=redact(name)[0])
                 counted.append(self._write(partial(self._record, issue, report)))
@@ -108,7 +108,7 @@ class IssueIntake:
         return _Counted(issue, report, change.weight)
 
     def _answer(self, answers: list[Callable[[], None]]) -> None:
-        """One locked or deleted issue holds up no other."""
+        """A locked or deleted issue is passed over, so that the others still close."""
         failure, in_a_row = None, 0
         for answer in answers:
             self._check()
@@ -135,7 +135,7 @@ class IssueIntake:
         self._answered[issue.number] = _mark(issue)
 
     def _notify(self, counted: list[_Counted]) -> None:
-        """One summary of the issues that an earlier, unfinished pass has not told of."""
+        """Send one summary, without the issues that an interrupted pass already announced."""
         store = self._context.store
         by_key = {digest(each.issue.url, each.issue.created): each for each in counted}
         with store.transaction():

@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 
 class _Interrupted(Exception):
-    """The hub is stopping, or is no longer active. That is no failure of the job."""
+    """The hub is stopping, or is no longer active. The job has not failed."""
 
 
 class Jobs:
@@ -129,7 +129,7 @@ class Jobs:
         return pending.result()
 
     def _exchange(self, *, full: bool) -> None:
-        """A standby does this too, so that its pages are current and it holds nothing back."""
+        """A standby syncs too, so that its pages are current and its own writes are delivered."""
         report = self._write(lambda: self._worker.exchange(full=full), active=False)
         if full:
             self._context.requests.prune()

@@ -45,7 +45,7 @@ class Role:
 
     @property
     def owns_clone(self) -> bool:
-        """Without this a hub does nothing at all, since another is using its inbox and outbox."""
+        """A hub without this lock must do nothing, since another process is using its queues."""
         return self._lock.is_locked
 
     @property
@@ -55,7 +55,7 @@ class Role:
 
     @property
     def blocked(self) -> bool:
-        """Whether it is a fault, and not another hub, that keeps this one waiting."""
+        """Whether this hub is on standby because of a fault, and not because of another hub."""
         lease = self.lease
         return not self.active and bool(self._problem or (lease and lease.blocked))
 
@@ -121,7 +121,7 @@ class Role:
             lease.release()
 
     def _holder(self) -> str:
-        """The same after a restart, and different for a copy on another machine."""
+        """The hub's id. It survives a restart, and differs for a copy on another machine."""
         store = self._context.store
         if not (salt := store.recall("holder", "")):
             store.remember("holder", salt := os.urandom(8).hex())

@@ -205,7 +205,7 @@ class HubService:
     def _open(self) -> None:
         self._opened = True
         (self._folder / STATUS_FILE).unlink(missing_ok=True)
-        # What the clone holds now is no news; what the first sync brings is.
+        # Look before the first sync, so that only what it brings is announced as new.
         self._worker.submit(lambda: self._worker.changes.look(announce=False), tidy=False)
         self._context.open_channels(self._in_charge, self._worker.nudge)
 
@@ -229,7 +229,7 @@ class HubService:
             self._jobs.plan()
 
     def _win_or_yield(self) -> bool:
-        """Only waiting tells a dead hub's lease from a live one's."""
+        """Wait out another hub's lease, as only time shows whether that hub is still alive."""
         role = self._role
         while True:
             role.step()

@@ -22,7 +22,7 @@ def on_success(session_name: str, command: Command) -> str:
 
 
 def _was_hard(struggle: Struggle) -> bool:
-    """One error twice, or three failures of any kind. Less than that is a typo."""
+    """Whether one error came twice, or any three failures did. Fewer is probably a typo."""
     signatures = struggle.signatures
     return len(signatures) >= 3 or len(set(signatures)) < len(signatures)
 

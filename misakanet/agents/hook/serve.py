@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 EVENT_BYTES = 32 * 1024 * 1024
 DEADLINE_SECONDS = 8.0
-"""Less than the timeout that `install` gives the host, which would show the user an error."""
+"""The hook gives up before the host's own timeout, which would show the user an error."""
 
 
 def serve_hook(arguments: Sequence[str], open_node: Callable[[], "Node"]) -> NoReturn:

@@ -29,7 +29,7 @@ class Refusal(Exception):
 
 
 class EventHandler:
-    """Uses only the snapshot and the hub's own store, as Feishu waits just 3 s for an answer."""
+    """It never waits for git, because Feishu allows only 3 s for an answer."""
 
     def __init__(self, context: Context, stored: Callable[[], None]) -> None:
         self._context = context

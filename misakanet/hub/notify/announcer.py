@@ -19,14 +19,14 @@ from misakanet.model.text import digest
 from misakanet.node.results import Comparison
 from misakanet.sync.notifier import FEISHU_APP
 
-# A steady stream is a flood too: past this many times `digest_over` messages in the window.
+# A digest is also sent once the window has held this many times `digest_over` messages.
 _STREAM_FACTOR = 4
 _STREAM_SECONDS = 600
 _DIGEST_GAP_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class _Debt:
+class _Outdated:
     """A case that a channel has not heard of, or whose message there is out of date."""
 
     id: str
@@ -66,73 +66,75 @@ class Announcer:
         self._evidence = evidence
 
     def catch_up(self) -> None:
-        """Queue what is owed, and withdraw what no longer is."""
+        """Queue a message for each case that is out of date, and drop those no longer needed."""
         context = self._context
         context.fall_back()
         audience = context.audience
         for channel in context.senders:
-            debts = list(_debts(context.snapshot, channel, news=channel in audience))
-            self._settle(channel, self._not_queued(channel, debts))
+            outdated = list(_outdated(context.snapshot, channel, news=channel in audience))
+            self._settle(channel, self._not_queued(channel, outdated))
 
     def show(self, key: str, case: Case, chat: str) -> None:
         """Send a case's card because someone asked. It is kept up to date like any other."""
-        data = self._data(FEISHU_APP, _Debt(case.id, case)) | {"chat": chat}
+        data = self._data(FEISHU_APP, _Outdated(case.id, case)) | {"chat": chat}
         self._context.post(Message(f"shown/{key}", FEISHU_APP, data))
 
-    def _not_queued(self, channel: str, debts: list[_Debt]) -> list[_Debt]:
+    def _not_queued(self, channel: str, outdated: list[_Outdated]) -> list[_Outdated]:
         outbox = self._context.outbox
-        owed = {(debt.id, debt.after, state_mark(debt.case)) for debt in debts}
+        owed = {(item.id, item.after, state_mark(item.case)) for item in outdated}
         queued: set[tuple[str, str]] = set()
         for message in outbox.unfinished(channel):
             if message.key.startswith(CASE_PREFIX):
                 says = {(r["case"], r["after"], r["shown"]) for r in message.data["records"]}
                 if says <= owed or not outbox.cancel(message):
                     queued |= {(case, after) for case, after, _ in says}
-        return [debt for debt in debts if (debt.id, debt.after) not in queued]
+        return [item for item in outdated if (item.id, item.after) not in queued]
 
-    def _settle(self, channel: str, debts: list[_Debt]) -> None:
+    def _settle(self, channel: str, outdated: list[_Outdated]) -> None:
         context, prefix = self._context, f"{CASE_PREFIX}{channel}/"
         limit = context.config.integer("feishu.digest_over")
         # Changing a card disturbs nobody, so those are never folded into a digest.
-        for debt in debts:
-            if debt.card:
-                self._post(f"{prefix}update/", channel, [debt], self._data(channel, debt))
+        for item in outdated:
+            if item.card:
+                self._post(f"{prefix}update/", channel, [item], self._data(channel, item))
         stream = context.outbox.recent(f"{prefix}one/", _STREAM_SECONDS) >= _STREAM_FACTOR * limit
         if stream and context.outbox.recent(f"{prefix}digest/", _DIGEST_GAP_SECONDS):
             return
         for new in (True, False):
-            batch = [debt for debt in debts if not debt.card and (debt.earlier is None) == new]
+            batch = [item for item in outdated if not item.card and (item.earlier is None) == new]
             if len(batch) > limit or (batch and stream):
-                records = [debt.record(channel) for debt in batch]
+                records = [item.record(channel) for item in batch]
                 rows = [(d.id, r["subject"], d.case) for d, r in zip(batch, records, strict=True)]
                 data = digest_message(rows, context.words_for(channel), new=new)
                 self._post(f"{prefix}digest/", channel, batch, data | {"records": records})
             else:
-                for debt in batch:
-                    self._post(f"{prefix}one/", channel, [debt], self._data(channel, debt))
+                for item in batch:
+                    self._post(f"{prefix}one/", channel, [item], self._data(channel, item))
 
-    def _post(self, prefix: str, channel: str, debts: list[_Debt], data: dict[str, Any]) -> None:
-        key = prefix + digest(*(f"{debt.id} {debt.after}" for debt in debts))
+    def _post(
+        self, prefix: str, channel: str, outdated: list[_Outdated], data: dict[str, Any]
+    ) -> None:
+        key = prefix + digest(*(f"{item.id} {item.after}" for item in outdated))
         self._context.post(Message(key, channel, data))
 
-    def _data(self, channel: str, debt: _Debt) -> dict[str, Any]:
-        words, record = self._context.words_for(channel), debt.record(channel)
-        if debt.case is None:
-            data = gone_message(debt.id, record["subject"], words)
+    def _data(self, channel: str, item: _Outdated) -> dict[str, Any]:
+        words, record = self._context.words_for(channel), item.record(channel)
+        if item.case is None:
+            data = gone_message(item.id, record["subject"], words)
         else:
-            evidence = self._evidence(debt.case) if channel == FEISHU_APP else None
-            page = case_page(self._context.config, debt.id)
-            changed = debt.earlier is not None and not debt.card
-            data = case_message(debt.case, words, page, evidence, changed=changed)
-        return data | {"records": [record], "replace": debt.card}
+            evidence = self._evidence(item.case) if channel == FEISHU_APP else None
+            page = case_page(self._context.config, item.id)
+            changed = item.earlier is not None and not item.card
+            data = case_message(item.case, words, page, evidence, changed=changed)
+        return data | {"records": [record], "replace": item.card}
 
 
-def _debts(snapshot: CaseSnapshot, channel: str, *, news: bool) -> Iterator[_Debt]:
+def _outdated(snapshot: CaseSnapshot, channel: str, *, news: bool) -> Iterator[_Outdated]:
     told = snapshot.told.get(channel, {})
     if news:
-        yield from (_Debt(case.id, case) for case in snapshot.pending if case.id not in told)
+        yield from (_Outdated(case.id, case) for case in snapshot.pending if case.id not in told)
     for case_id, messages in told.items():
         case = snapshot.cases.get(case_id)
         for earlier in messages.values():
             if shown_by(earlier) != state_mark(case):
-                yield _Debt(case_id, case, earlier)
+                yield _Outdated(case_id, case, earlier)

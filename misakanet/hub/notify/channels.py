@@ -1,4 +1,4 @@
-"""From the config to the channels that messages leave by."""
+"""Build the outgoing channels that the config names."""
 
 from misakanet.config import Config
 from misakanet.errors import InvalidInput
@@ -18,7 +18,7 @@ _APP_INTERVAL = 0.25  # The limit is five messages a second to one chat.
 
 
 def check_config(config: Config) -> None:
-    """Raise what a hub would meet later with these settings. Contacts nothing."""
+    """Raise now the errors that these settings would cause later. Contacts nothing."""
     Words.of(config.text("hub.language"))
     strategy_named(config.text("arbitration.strategy"))
     if config.number("hub.lease_seconds") < 1:

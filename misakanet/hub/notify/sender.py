@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 DOWN_AFTER = 3
 FIRST_RETRY_SECONDS = 0.5
 _LONGEST_RETRY_SECONDS = 120.0
-# An answer in a chat is no use much later, and that chat may be closed to the bot for good.
+# Replies are given up, since a late one is useless and the bot may have left that chat.
 _REPLY_ATTEMPTS = 8
 
 
@@ -28,7 +28,7 @@ class Channel:
 
 
 def explain(error: Exception) -> str:
-    """Why a send failed. A custom notifier's own error may quote a secret, so only its type."""
+    """Why a send failed. A custom notifier's error may quote a secret, so only its type shows."""
     if isinstance(error, MisakaError):
         return str(error)
     return f"The notifier raised {type(error).__name__}. Check its code and its config entry."

@@ -18,7 +18,7 @@ class Access:
 
     @property
     def tokens(self) -> TokenManager:
-        """Made anew each time, so that a reloaded config holds at once."""
+        """It is made anew each time, so that a reloaded config applies at once."""
         return TokenManager(self._config())
 
     def by_token(self, token: str, client: str) -> Grant:
@@ -56,7 +56,7 @@ class Access:
         return tokens.issue(role, name, by=f"secret@{client}", kind=kind)
 
     def _wrong(self, method: str, guess: str, client: str) -> None:
-        # One stale token, sent again and again, is a forgotten client and not an attack.
+        # A repeated stale token counts once, since a forgotten client sends it and not a guesser.
         with self._guesses.lock:
             self._guesses.check(client)
             new = self._guesses.fail(client, f"{method}:{guess}")

@@ -26,7 +26,7 @@ class Caller:
     audit: AuditLog
     write: Write
     system: str = applies.UNKNOWN
-    """The hub's own says nothing about where the caller works."""
+    """The caller's OS. The hub's may differ from it, so results are not ranked by the hub's."""
 
     @property
     def node(self) -> Node:
