@@ -11,6 +11,7 @@ from misakanet.cli.output import (
     no_push_option,
     note,
     note_delivery,
+    note_redactions,
     pass_node,
     say,
 )
@@ -75,4 +76,5 @@ def send_report(node: "Node", report: "Report", via: str | None, push: bool, as_
     if sent.issues and is_queued:
         note(f"Queued: {sent.issues.reason} It is filed with the next feedback or `misaka sync`.")
     elif not sent.issues and (sent.recorded or is_queued):
-        note_delivery(sent.delivery, sent.redacted)
+        note_redactions(sent.redactions)
+        note_delivery(sent.delivery)

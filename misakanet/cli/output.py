@@ -31,6 +31,13 @@ json_option = click.option(
 no_push_option = click.option(
     "--no-push", is_flag=True, help="Only commit. The next write or sync shares it."
 )
+not_a_secret_option = click.option(
+    "--not-a-secret",
+    "not_secrets",
+    multiple=True,
+    metavar="VALUE",
+    help="Keep this value, though it looks like a secret. May be repeated.",
+)
 
 
 class Options(NamedTuple):
@@ -119,8 +126,13 @@ def note_ignored_folder(node: "Node") -> None:
         )
 
 
-def note_redactions(redactions: "Sequence[Redaction]", dry_run: bool = False) -> None:
-    """Say where secrets were removed, and of what kind. Call it before `note_delivery`."""
+def note_redactions(
+    redactions: "Sequence[Redaction]", dry_run: bool = False, redo: str = ""
+) -> None:
+    """Say where secrets were removed, and of what kind. Call it before `note_delivery`.
+
+    `redo` is the command that would write the text again, if it takes `--not-a-secret`.
+    """
     if not redactions:
         return
     from misakanet.cli.wording import counted
@@ -132,6 +144,8 @@ def note_redactions(redactions: "Sequence[Redaction]", dry_run: bool = False) ->
         note(f"  {each}")
     if len(redactions) > _LISTED_REDACTIONS:
         note(f"  and {len(redactions) - _LISTED_REDACTIONS} more, which --json lists")
+    if redo:
+        note(f"If one is no secret, give the text again to `{redo} --not-a-secret VALUE`.")
 
 
 def note_delivery(delivery: "Delivery", redacted: int = 0) -> None:

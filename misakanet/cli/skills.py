@@ -9,6 +9,7 @@ from misakanet.cli.output import (
     emit_json,
     json_option,
     no_push_option,
+    not_a_secret_option,
     note,
     note_delivery,
     note_redactions,
@@ -32,10 +33,13 @@ def skill(ctx: click.Context, as_json: bool) -> None:
 
 @skill.command()
 @click.argument("file", type=click.Path(allow_dash=True))
+@not_a_secret_option
 @no_push_option
 @json_option
 @pass_node
-def submit(node: Node, file: str, no_push: bool, as_json: bool) -> None:
+def submit(
+    node: Node, file: str, not_secrets: tuple[str, ...], no_push: bool, as_json: bool
+) -> None:
     """Share a manifest (JSON or YAML), or a folder of SKILL.md skills."""
     from misakanet.storage.manifests import parse_manifest, read_manifest
 
@@ -43,7 +47,7 @@ def submit(node: Node, file: str, no_push: bool, as_json: bool) -> None:
         manifest = parse_manifest(read_stdin(limits.MANIFEST_BYTES), "stdin")
     else:
         manifest = read_manifest(Path(file))
-    result = node.submit_skills(manifest, push=not no_push)
+    result = node.submit_skills(manifest, push=not no_push, not_secrets=not_secrets)
     report = result.report
     if as_json:
         emit_json(result.to_json())
@@ -56,7 +60,7 @@ def submit(node: Node, file: str, no_push: bool, as_json: bool) -> None:
         note(f"Skipped {error['skill_id']}: {error['error']}")
     if report.conflicts:
         note("Another agent has a different version. See `misaka cases`.")
-    note_redactions(result.redactions)
+    note_redactions(result.redactions, redo="misaka skill submit")
     note_delivery(result.delivery)
 
 

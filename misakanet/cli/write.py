@@ -11,6 +11,7 @@ from misakanet.cli.output import (
     emit_json,
     json_option,
     no_push_option,
+    not_a_secret_option,
     note,
     note_delivery,
     note_ignored_folder,
@@ -77,6 +78,7 @@ applies_option = click.option(
     "--supersedes", metavar="LESSON", help="Retire that lesson and lead its readers here."
 )
 @click.option("--disputes", metavar="LESSON", help="Open a case against that lesson.")
+@not_a_secret_option
 @click.option("--dry-run", is_flag=True, help="Show what would be saved, and the nearest lessons.")
 @no_push_option
 @json_option
@@ -140,7 +142,8 @@ def print_saved(saved: Saved, as_json: bool) -> None:
             f"This text lost a case, so search skips it. "
             f"To contest that: misaka cases reopen {standing.case}"
         )
-    note_redactions(saved.redactions, saved.dry_run)
+    redo = "misaka add" if saved.dry_run else f"misaka edit {short_id(lesson)}"
+    note_redactions(saved.redactions, saved.dry_run, redo)
     if not saved.dry_run:
         note_delivery(saved.delivery)
 
@@ -154,6 +157,7 @@ def print_saved(saved: Saved, as_json: bool) -> None:
 @tags_option
 @status_option
 @applies_option
+@not_a_secret_option
 @no_push_option
 @json_option
 @pass_node
@@ -164,6 +168,7 @@ def edit(
     content: str | None,
     file: str | None,
     applies: tuple[str, ...],
+    not_secrets: tuple[str, ...],
     no_push: bool,
     as_json: bool,
     **fields: Any,
@@ -181,9 +186,11 @@ def edit(
     elif "-" in (content, file) or (content is None and not only_fields and not on_terminal()):
         content = read_stdin(limits.LESSON_BYTES)
         if not content.strip():
-            raise InvalidInput("Nothing came on stdin. Give the new text with --content.")
-    if content is not None or only_fields:
-        saved = node.edit(lesson, content, push=not no_push, **fields)
+            if not not_secrets:
+                raise InvalidInput("Nothing came on stdin. Give the new text with --content.")
+            content = None
+    if content is not None or only_fields or not_secrets:
+        saved = node.edit(lesson, content, push=not no_push, not_secrets=not_secrets, **fields)
     else:
         before = node.show(lesson).lesson
         with edited(before.body + "\n") as written:

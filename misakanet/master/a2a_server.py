@@ -176,4 +176,6 @@ def _submit(caller: Caller, manifest: dict[str, Any], sender: str) -> tuple[str,
         f"{report.conflicts} in conflict; {len(report.errors)} refused. "
         f"Delivery: {result.delivery.state}."
     )
+    if result.redactions:
+        text += f" Redacted: {'; '.join(map(str, result.redactions[:10]))}."
     return text, result.to_json()

@@ -40,12 +40,16 @@ class Authoring(Workspace):
         header: Mapping[str, Any] | None = None,
         push: bool = True,
         dry_run: bool = False,
+        not_secrets: Iterable[str] | str = (),
     ) -> Saved:
         """Save a lesson and share it. `header` holds further keys to keep.
 
         Under the title of a live lesson, text that it already holds changes nothing (and from
         another node confirms it), new text from its own node is appended, and new text from
         another node becomes a rival in a case.
+
+        Secrets are redacted, but for the values in `not_secrets` and those on a line that says
+        `not-a-secret`.
         """
         from misakanet.node.plans.adding import Addition
         from misakanet.redaction.fields import redact_fields
@@ -55,8 +59,9 @@ class Authoring(Workspace):
         fields = checked_header(header or {}) | {k: v for k, v in given.items() if v}
         if supersedes and disputes:
             raise InvalidInput("A lesson either supersedes another or disputes it. Choose one.")
-        fields, in_fields = redact_fields(fields)
-        body, in_body = redact_fields(body, "body")
+        keep = self._false_alarms(not_secrets, [fields, body], fields)
+        fields, in_fields = redact_fields(fields, keep=keep)
+        body, in_body = redact_fields(body, "body", keep)
 
         def plan(catalog: Catalog) -> "tuple[Change, Outcome]":
             addition = Addition(
@@ -69,6 +74,7 @@ class Authoring(Workspace):
                 in_fields + in_body,
                 supersedes,
                 disputes,
+                keep,
             )
             return addition.plan(catalog, self._cache.index(catalog))
 
@@ -97,7 +103,12 @@ class Authoring(Workspace):
             "tags": split_tags(header.pop("tags", None)),
         }
         given = {key: value for key, value in options.items() if value is not None}
-        return self.add(title, body, header=header, **found | given)
+        saved = self.add(title, body, header=header, **found | given)
+        # The writer will look for the line in their file, where the header comes first.
+        above = text.rstrip().count("\n") - frontmatter.trim(body).count("\n")
+        return saved.with_redactions(
+            each.moved("file", above) if each.where == "body" else each for each in saved.redactions
+        )
 
     def edit(
         self,
@@ -111,18 +122,21 @@ class Authoring(Workspace):
         applies: Iterable[str] | None = None,
         expected_rev: str | None = None,
         push: bool = True,
+        not_secrets: Iterable[str] | str = (),
     ) -> Saved:
         """Replace a lesson's text or fields. It keeps its id, path and author.
 
         With `expected_rev`, it is refused if the lesson has changed since it was read.
+        `not_secrets` is as in `add`.
         """
         from misakanet.node.plans.editing import plan_edit
 
         body = None if body is None else checked_body(body)
         fields = checked_fields(title, domain, tags, status, applies)
+        keep = self._false_alarms(not_secrets, [fields, body])
         return self._save(
             lambda catalog: plan_edit(
-                catalog, name, fields, body, expected_rev, self.name, self.clock()
+                catalog, name, fields, body, expected_rev, self.name, self.clock(), keep
             ),
             push,
         )

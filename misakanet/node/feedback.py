@@ -8,7 +8,7 @@ from misakanet.model.events import RESULTS
 from misakanet.model.skill import ID_CHARS, MAX_SKILLS, split_skill_ids
 from misakanet.model.text import one_line
 from misakanet.node.input_checks import checked_note, tag_list
-from misakanet.node.results import Delivery
+from misakanet.node.results import Delivery, WithRedactions
 from misakanet.node.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class _Reported(NamedTuple):
     note: str = ""
 
 
-class Reported(_Reported):
+class Reported(_Reported, WithRedactions):
     issues: "Flushed | None" = None
     """What was filed and what still waits, if the report went by the issue tracker."""
 
@@ -47,6 +47,7 @@ class Reported(_Reported):
             return self.issues.to_json() | outcome
         subject = {"skill": self.skill, "weight": self.weight} if self.skill else {}
         counts = {"recorded": self.events, "redacted": self.redacted, "note": self.note}
+        counts |= self._redactions_json()
         return subject | self.delivery.to_json() | counts | {"via": "git"}
 
 
@@ -97,7 +98,10 @@ class Reporting(Workspace):
         )
         note = "" if change.events else "It was already reported."
         weight = self._weight(name)
-        return Reported(change.delivery, len(change.events), change.redacted, name, weight, note)
+        reported = Reported(
+            change.delivery, len(change.events), change.redacted, name, weight, note
+        )
+        return reported.with_redactions(change.redactions)
 
     def inventory(
         self,
@@ -121,7 +125,8 @@ class Reporting(Workspace):
             lambda catalog: (plan_inventory(catalog, fields, self.name), None), push
         )
         note = "" if change.events else "Nothing has changed since the last inventory."
-        return Reported(change.delivery, len(change.events), change.redacted, note=note)
+        reported = Reported(change.delivery, len(change.events), change.redacted, note=note)
+        return reported.with_redactions(change.redactions)
 
     def send_queued_issues(self) -> "Flushed":
         """File the reports that wait for the issue tracker. A fault is the result's `reason`."""

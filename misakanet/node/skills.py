@@ -1,6 +1,6 @@
 """Skills and the agents that own them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -14,8 +14,17 @@ from misakanet.storage.catalog import Catalog
 
 
 class Skills(Reading):
-    def submit_skills(self, manifest: Mapping[str, Any], *, push: bool = True) -> Submitted:
-        """Take in `{"agent_id": ..., "skills": [...]}`. A bad entry is reported; the rest count."""
+    def submit_skills(
+        self,
+        manifest: Mapping[str, Any],
+        *,
+        push: bool = True,
+        not_secrets: Iterable[str] | str = (),
+    ) -> Submitted:
+        """Take in `{"agent_id": ..., "skills": [...]}`. A bad entry is reported; the rest count.
+
+        `not_secrets` is as in `add`.
+        """
         from misakanet.model.structured import TooComplex, plain
         from misakanet.node.plans.skills import plan_submission
         from misakanet.redaction.fields import redact_fields
@@ -24,9 +33,10 @@ class Skills(Reading):
             data = plain(dict(manifest) if isinstance(manifest, Mapping) else manifest)
         except TooComplex as error:
             raise InvalidInput(f"The manifest is too complex: {error}. Flatten it.") from None
-        data, redactions = redact_fields(data)
+        keep = self._false_alarms(not_secrets, data)
+        data, redactions = redact_fields(data, keep=keep)
         change, report = self._write(
-            lambda catalog: plan_submission(catalog, data, redactions, self.name), push
+            lambda catalog: plan_submission(catalog, data, redactions, self.name, keep), push
         )
         self._warm()
         return Submitted(report, change.delivery, change.redacted).with_redactions(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from misakanet.config import Config, cache_dir, load_config, state_dir
 from misakanet.config.folders import default_store
 from misakanet.config.system import current_os
-from misakanet.errors import NotFound
+from misakanet.errors import Forbidden, NotFound
 from misakanet.model.events import Event
 from misakanet.model.text import digest
 from misakanet.node import location
@@ -22,6 +22,7 @@ from misakanet.storage.catalog.refresh import Progress
 if TYPE_CHECKING:
     from misakanet.node.clone.publisher import Publisher
     from misakanet.node.plans.change import Change, Plan
+    from misakanet.redaction.false_alarms import FalseAlarms
     from misakanet.storage.knowledge_graph import KnowledgeGraph
     from misakanet.sync.remote import Fence
 
@@ -61,6 +62,7 @@ class Workspace:
         self._cache = Cache(self.root, self.cache_dir)
         self._latest = _Latest()
         self._is_agent = False
+        self._may_keep = True
 
     def as_node(self, name: str) -> Self:
         """The same clone and cache, acting under another name."""
@@ -70,8 +72,14 @@ class Workspace:
 
     def as_agent(self) -> Self:
         """The same node, with an agent's rights: it can end an open case only by conceding it."""
-        other = copy.copy(self)
+        other = self.redacting_all()
         other._is_agent = True
+        return other
+
+    def redacting_all(self) -> Self:
+        """The same node, for a writer that may not declare false alarms, by name or by mark."""
+        other = copy.copy(self)
+        other._may_keep = False
         return other
 
     def on_progress(self, progress: Progress) -> None:
@@ -112,6 +120,24 @@ class Workspace:
                 f"There is no knowledge repo at {self.root}. "
                 "Check the path, or make one with `misaka init` or `misaka join URL`."
             )
+
+    def _false_alarms(
+        self,
+        not_secrets: Iterable[str] | str,
+        written: Any,
+        header: Mapping[str, Any] | None = None,
+    ) -> "FalseAlarms":
+        """What this writer has declared to be no secret: by name, by marks, or in a header."""
+        from misakanet.redaction.false_alarms import FalseAlarms, listed, marked_in_fields
+
+        named = (not_secrets,) if isinstance(not_secrets, str) else tuple(not_secrets)
+        if self._may_keep:
+            return FalseAlarms(frozenset(marked_in_fields(written) | listed(header or {})), named)
+        if named:
+            raise Forbidden(
+                "Only a person can keep what looks like a secret. Write a placeholder instead."
+            )
+        return FalseAlarms()
 
     def _publisher(self) -> "Publisher":
         from misakanet.node.clone.publisher import Publisher

@@ -29,6 +29,10 @@ class Redaction:
     def __str__(self) -> str:
         return f"{self.where}, line {self.line}: {self.kind}"
 
+    def moved(self, where: str, lines: int) -> "Redaction":
+        """The same, in a larger text that has so many more lines above it."""
+        return Redaction(where, self.line + lines, self.kind)
+
     def to_json(self) -> dict[str, Any]:
         return {"where": self.where, "line": self.line, "kind": self.kind}
 

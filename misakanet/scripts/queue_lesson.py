@@ -11,7 +11,7 @@ import click
 
 from misakanet.cli import write
 from misakanet.cli.main import run
-from misakanet.cli.output import FreeText, json_option, no_push_option
+from misakanet.cli.output import FreeText, json_option, no_push_option, not_a_secret_option
 from misakanet.scripts.locate import script_node
 
 
@@ -23,6 +23,7 @@ from misakanet.scripts.locate import script_node
 @write.status_option
 @write.content_option
 @write.file_option
+@not_a_secret_option
 @no_push_option
 @json_option
 def queue_lesson(no_push: bool, as_json: bool, **options: Any) -> None:

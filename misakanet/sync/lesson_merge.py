@@ -7,7 +7,7 @@ from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import Lesson, normalise, split_tags
 from misakanet.model.slug import slugify
 
-_SETS = ("tags", "aliases", "also_by")
+_SETS = ("tags", "aliases", "also_by", "false_alarms")
 _ABSENT: Any = object()
 
 

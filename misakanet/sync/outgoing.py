@@ -7,7 +7,7 @@ from misakanet.model import layout, limits
 from misakanet.model.text import one_line
 from misakanet.redaction.redact import find_secrets
 from misakanet.storage.git import objects
-from misakanet.storage.git.gate import Held, objection
+from misakanet.storage.git.gate import Held, objection_since
 from misakanet.storage.git.objects import PathChange
 from misakanet.storage.git.repo import Repo
 from misakanet.sync.merge import MERGE_SUBJECT
@@ -59,9 +59,7 @@ def leak(repo: Repo, found: Sequence[PathChange], messages: Sequence[str], tip: 
     }
     for blob, data in objects.read_blobs(repo, list(paths), limits.LESSON_BYTES):
         path = paths.pop(blob)
-        if b"\0\0\0" not in data and objection(path, data):
-            published = objects.read_file_at(repo, tip, path, limits.LESSON_BYTES) if tip else b""
-            if held := objection(path, data, published):
-                return held
+        if b"\0\0\0" not in data and (held := objection_since(repo, tip, path, data)):
+            return held
     large = (path for path in paths.values() if not layout.is_generated(path))
     return next((Held(path, 0, "is over 1 MB. Shorten or remove it") for path in large), None)

@@ -1,6 +1,6 @@
 """The tools that write to the repo. A docstring here is what the agent reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
@@ -13,9 +13,11 @@ from misakanet.model.text import printable
 
 if TYPE_CHECKING:
     from misakanet.node import Delivery, Node, Recorded
+    from misakanet.redaction.redact import Redaction
 
 T = TypeVar("T")
 
+_LISTED_REDACTIONS = 10
 _ABOUT_SIMILAR = (
     "Read the similar lessons. If one says the same, `confirm` it. If yours supersedes one, call "
     "`edit` on that one with `superseded_by`. If one contradicts yours, `dispute` the pair."
@@ -64,7 +66,7 @@ class WriteTools:
             saved.similar and _ABOUT_SIMILAR,
         )
         return results.Added(
-            **_written(lesson.id, saved.outcome, saved.delivery, saved.redacted, note),
+            **_written(lesson.id, saved.outcome, saved.delivery, saved.redactions, note),
             title=lesson.title,
             path=printable(lesson.path),
             similar=[brief(each) for each in saved.similar],
@@ -102,7 +104,7 @@ class WriteTools:
                 )
             ),
         )
-        return _written(saved.lesson.id, saved.outcome, saved.delivery, saved.redacted)
+        return _written(saved.lesson.id, saved.outcome, saved.delivery, saved.redactions)
 
     def confirm(self, ctx: Context, id: str, note: str = "") -> results.Written:
         """Tell peers that you tried a lesson and it worked."""
@@ -127,14 +129,16 @@ class WriteTools:
     ) -> results.Written:
         """Share a reusable procedure. Submitting your own id again updates it."""
         skill = {"id": id, "name": name, "description": description, "body": body, "domain": domain}
-        report, delivery, redacted = self._do(
+        submitted = self._do(
             ctx, lambda node: node.submit_skills({"agent_id": node.name, "skills": [skill]})
         )
+        report = submitted.report
         if report.errors:
             raise InvalidInput(f"The skill was refused: {report.errors[0]['error']}.")
         outcome = "disputed" if report.conflicts else "added" if report.added else "merged"
         rival = "A peer has another version under this id. A person will settle that."
-        return _written(id, outcome, delivery, redacted, rival if report.conflicts else "")
+        note = rival if report.conflicts else ""
+        return _written(id, outcome, submitted.delivery, submitted.redactions, note)
 
     def _do(self, ctx: Context, action: Callable[["Node"], T]) -> T:
         return self.write(ctx, lambda node: action(node.as_agent()))
@@ -146,20 +150,24 @@ def _recorded(outcome: str, result: "Recorded") -> results.Written:
         subject.id if subject else "",
         outcome if result.events else "unchanged",
         result.delivery,
-        result.redacted,
+        result.redactions,
         result.note,
     )
 
 
 def _written(
-    name: str, outcome: str, delivery: "Delivery", redacted: int, note: str = ""
+    name: str, outcome: str, delivery: "Delivery", redactions: "Sequence[Redaction]", note: str = ""
 ) -> results.Written:
     how_far = {
         "queued": f"Saved here but not shared yet: {delivery.reason}. It will be retried.",
         "local": "Saved on this machine only, as there is no remote.",
     }
-    secrets = redacted and "Secrets were masked. Tell the user if one was exposed elsewhere."
+    places = "; ".join(map(str, redactions[:_LISTED_REDACTIONS]))
+    secrets = places and (
+        f"Secrets were masked ({places}). Tell the user, who should revoke any that was exposed "
+        "elsewhere. Only a person can keep a false alarm."
+    )
     note = printable(sentences(how_far.get(delivery.state), secrets, note, *delivery.cautions))
     return results.Written(
-        id=name, outcome=outcome, delivery=delivery.state, redacted=redacted, note=note
+        id=name, outcome=outcome, delivery=delivery.state, redacted=len(redactions), note=note
     )

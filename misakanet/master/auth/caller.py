@@ -34,7 +34,7 @@ class Caller:
         return self._node_named(self.grant.name)
 
     def _node_named(self, name: str) -> Node:
-        node = self.hub.node.as_node(name)
+        node = self.hub.node.as_node(name).redacting_all()
         node.system = self.system
         return node if self.grant.is_master else node.as_agent()
 

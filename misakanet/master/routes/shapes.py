@@ -36,8 +36,15 @@ class WholeLesson(Lesson):
     body: str
 
 
+class Redaction(Answer):
+    where: str
+    line: int
+    kind: str
+
+
 class SavedLesson(Lesson, Written):
     redacted: int
+    redactions: list[Redaction]
     similar: list[Lesson]
 
 

@@ -18,6 +18,7 @@ from misakanet.node.plans import neighbours
 from misakanet.node.plans.change import Change, Outcome
 from misakanet.node.plans.editing import retire
 from misakanet.node.plans.voting import cast, would_count
+from misakanet.redaction.false_alarms import NO_FALSE_ALARMS, FalseAlarms
 from misakanet.redaction.redact import Redaction
 from misakanet.search.index import TextIndex
 from misakanet.storage import lesson_files
@@ -42,9 +43,10 @@ class Addition:
     redactions: list[Redaction]
     supersedes: str | None
     disputes: str | None
+    keep: FalseAlarms = NO_FALSE_ALARMS
 
     def plan(self, catalog: Catalog, index: TextIndex) -> tuple[Change, Outcome]:
-        change = Change(catalog.root, redactions=self.redactions)
+        change = Change(catalog.root, redactions=self.redactions, keep=self.keep)
         replaced = read_editable(catalog, self.supersedes) if self.supersedes else None
         disputed = read_live(catalog, self.disputes) if self.disputes else None
         namesakes = self._namesakes(catalog, {each.path for each in (replaced, disputed) if each})

@@ -6,6 +6,8 @@ from misakanet.errors import InvalidInput
 from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import RETIRED_STATUSES, Lesson, LessonInfo, format_time, label
 from misakanet.node.plans.change import Change, Outcome
+from misakanet.redaction.false_alarms import NO_FALSE_ALARMS, FalseAlarms
+from misakanet.redaction.fields import secrets_in_fields
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.lookup import read_editable, read_live
 
@@ -20,14 +22,18 @@ def plan_edit(
     expected_rev: str | None,
     node: str,
     now: datetime,
+    keep: FalseAlarms = NO_FALSE_ALARMS,
 ) -> tuple[Change, Outcome]:
-    change, old = Change(catalog.root), read_editable(catalog, name)
+    change, old = Change(catalog.root, keep=keep), read_editable(catalog, name)
+    change.keep_declared(old.path)
     if expected_rev and expected_rev != old.rev:
         raise InvalidInput(f"{old.id} has changed meanwhile. Read it and edit again.")
     header = old.full_header() | change.clean(fields)
     header = {key: value for key, value in header.items() if key != "applies" or value}
     body = old.body if body is None else change.clean(body, "body")
-    if (header, body) == (old.full_header(), old.body):
+    # Naming a value that the lesson already holds is a change too, as its header then lists it.
+    declares = any(keep(each.value) for each in secrets_in_fields([header, body]))
+    if (header, body) == (old.full_header(), old.body) and not (keep.named and declares):
         return _finished(change, "Edit", old, "unchanged")
     if (header["title"], body) != (old.title, old.body):
         header.pop("edited_by", None)

@@ -14,7 +14,7 @@ from misakanet.model.text import decode, encodable
 from misakanet.storage.git import objects, pending
 from misakanet.storage.git.branches import movable_branch
 from misakanet.storage.git.checkout import advance, correct_index, place_again
-from misakanet.storage.git.gate import Held, objection
+from misakanet.storage.git.gate import Held, objection_since
 from misakanet.storage.git.index_page import with_index
 from misakanet.storage.git.repo import Repo
 
@@ -63,10 +63,7 @@ def _inspect(repo: Repo, path: str) -> Held | None:
         return None
     with file.open("rb") as stream:
         data = stream.read(min(file.stat().st_size, limits.LESSON_BYTES) + 1)
-    if found := objection(path, data):
-        before = objects.read_file_at(repo, "HEAD", path, limits.LESSON_BYTES)
-        return objection(path, data, before) if before else found
-    return None
+    return objection_since(repo, "HEAD", path, data)
 
 
 def uncommitted(repo: Repo) -> list[str]:
