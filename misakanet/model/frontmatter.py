@@ -2,51 +2,58 @@
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from misakanet.model import limits
-from misakanet.model.structured import Malformed, TooComplex, json_prefix, load_json, load_yaml
-from misakanet.model.text import printable
+from misakanet.model.stored_header import FIRST_KEYS, Header, Parts, split_stored
+from misakanet.model.structured import Malformed, TooComplex, load_toml
+from misakanet.model.yaml_hashes import TEXT_KEYS, hide_hashes, restore_hashes
 
-Header = dict[str, Any]
+__all__ = ["CREATED_KEYS", "UPDATED_KEYS", "Header", "Parts", "join", "refine", "split", "trim"]
 
-_FIRST_KEYS = ("title", "domain", "source", "status", "tags", "created", "updated")
-_KNOWN_KEYS = frozenset((*_FIRST_KEYS, "id"))
-_SKILL_KEYS = frozenset(("name", "description"))
-_OPEN = re.compile(r"---[ \t]*\n")
-_CLOSE = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
-_JSON_OPEN = re.compile(r"(---\s*)?(?=\{)")
-_JSON_CLOSE = re.compile(r"\s*---[ \t]*(?:\n|\Z)")
-_FIELD = re.compile(r"""[ \t{]*["']?([^\W\d][\w-]{0,63})["']?[ \t]*[:：](.*)""")
+CREATED_KEYS = ("created", "date", "created_at")
+UPDATED_KEYS = ("updated", "last_updated", "updated_at", "lastmod", "last_modified", "modified")
 
-
-class Parts(NamedTuple):
-    header: Header
-    body: str
-    warning: str = ""
-    past_limit: bool = False
+# An earlier release does not see a TOML header, and both must agree on which lesson a file is.
+_IDENTITY_KEYS = (
+    *("id", "aliases", "source", "also_by", "edited_by", "alternative_of", "superseded_by"),
+)
+_HEADER_KEYS = frozenset(
+    (
+        *(*FIRST_KEYS, *CREATED_KEYS, *UPDATED_KEYS, *_IDENTITY_KEYS),
+        *("name", "description", "summary", "symptoms", "triggers", "problem", "root_cause"),
+        *("solution", "author", "keywords", "applies", "lang", "translated_from"),
+    )
+)
+_CALLOUTS = frozenset(("warning", "note", "caution", "important", "tip", "todo", "error", "fix"))
+_TOML = re.compile(r"(?s)\s*\+\+\+[ \t]*\n(.*?\n)?\+\+\+[ \t]*(?:\n|\Z)")
+_RULED = re.compile(r"\s*---[ \t]*\n\s*+[^{\s]")
+_KEY = re.compile(r"[a-z_][\w.-]*", re.ASCII)
 
 
 def split(text: str) -> Parts:
     """Never raises: a header that cannot be read costs a warning, and stays in the body."""
-    try:
-        first = _leading_header(text)
-        if first is None:
-            return Parts({}, text)
-        # `join` always writes these two, so a body that merely looks like a header stays a body.
-        if "id" in first.header and "tags" in first.header:
-            return first
-        second = _leading_header(first.body)
-    except TooComplex as error:
-        return Parts({}, text, f"its header was ignored: {error}", past_limit=True)
-    if second is None or "title" not in second.header:
-        return first
-    return Parts(_fill(first.header, second.header), second.body, first.warning or second.warning)
+    return refine(text, split_stored(text))
+
+
+def refine(text: str, stored: Parts) -> Parts:
+    """Correct `split_stored(text)` where it misreads what the writer meant."""
+    block = text[: len(text) - len(stored.body)]
+    if not block:
+        return _toml_header(text) or stored
+    if not _RULED.match(block):
+        return stored
+    if _is_prose(stored.header, block):
+        return Parts({}, text)
+    if (hidden := hide_hashes(block)) == block:
+        return stored
+    whole = restore_hashes(split_stored(hidden).header)
+    return stored._replace(header=stored.header | {k: whole[k] for k in TEXT_KEYS if k in whole})
 
 
 def join(header: Header, body: str) -> str:
     """The file's text: `---`, JSON, `---`, body."""
-    ordered = {key: header[key] for key in _FIRST_KEYS if key in header} | header
+    ordered = {key: header[key] for key in FIRST_KEYS if key in header} | header
     lines = (f"  {_dump(key)}: {_dump(value)}" for key, value in ordered.items())
     return "---\n{\n" + ",\n".join(lines) + "\n}\n---\n\n" + trim(body) + "\n"
 
@@ -61,119 +68,31 @@ def _dump(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _leading_header(text: str) -> Parts | None:
-    text = text.lstrip()
-    return _json_header(text) or _fenced_header(text)
+def _is_prose(header: Header, block: str) -> bool:
+    """Whether this is text between two rules, such as `Warning: ...`, that YAML happens to read."""
+    if not header:
+        return "#" in block  # To YAML, a heading is a comment.
+    if _HEADER_KEYS.intersection(map(str.lower, header)):
+        return False
+    return all(
+        key in _CALLOUTS or not _KEY.fullmatch(key) or (isinstance(value, str) and " " in value)
+        for key, value in header.items()
+    )
 
 
-def _json_header(text: str) -> Parts | None:
-    opening = _JSON_OPEN.match(text)
-    if not opening:
+def _toml_header(text: str) -> Parts | None:
+    found = _TOML.match(text[: limits.HEADER_BYTES])
+    if not found:
         return None
     try:
-        header, end = json_prefix(text, opening.end())
-    except Malformed:
-        return None
-    closing = _JSON_CLOSE.match(text, end)
-    fenced = bool(opening[1] and closing)
-    if not fenced and (not _KNOWN_KEYS & header.keys() or (opening[1] and _CLOSE.search(text))):
-        return None
-    if end > limits.HEADER_BYTES:
-        return _too_large(text)
-    return Parts(_unfold(header), text[closing.end() if closing else end :])
-
-
-def _fenced_header(text: str) -> Parts | None:
-    opening = _OPEN.match(text)
-    closing = opening and _CLOSE.search(text, opening.end())
-    if not opening or not closing:
-        return None
-    block, body = text[opening.end() : closing.start()], text[closing.end() :]
-    if len(block) > limits.HEADER_BYTES:
-        return _too_large(text)
-    embedded: Header = {}
-    lines = []
-    for line in (printable(block) if "\x1b" in block else block).split("\n"):
-        if line.startswith('{"') and (found := _json_object(line)) is not None:
-            embedded = _fill(embedded, found)
-        else:
-            lines.append(line)
-    warning = ""
-    try:
-        header = load_yaml("\n".join(lines)) or {}
-    except Malformed as error:
-        header = _by_line(lines)
-        warning = f"its header is not valid ({error}), so it was read line by line"
-        if not (_KNOWN_KEYS | _SKILL_KEYS) & (header.keys() | embedded.keys()):
-            return Parts({}, text, f"its header is not valid ({error}), so it was read as text")
-    if not isinstance(header, dict):
-        # To YAML, `title：x` and `title:x` are prose, like the text between two horizontal rules.
-        header = _by_line(lines)
-        if "title" not in header or not _FIELD.match(block.lstrip()):
-            return None
-    return Parts(_fill(_unfold(header), embedded), body, warning)
-
-
-def _too_large(text: str) -> Parts:
-    size = limits.HEADER_BYTES // 1024
-    return Parts({}, text, f"its header was ignored: it is over {size} KB", past_limit=True)
-
-
-def _json_object(text: str) -> Header | None:
-    try:
-        value = load_json(text)
-    except Malformed:
-        return None
-    return value if isinstance(value, dict) else None
-
-
-def _by_line(lines: list[str]) -> Header:
-    """Read `key: value` lines of a block that no parser accepts, such as `title: a: b`."""
-    is_json = "".join(lines).lstrip().startswith("{")
-    if is_json:
-        # One field a line. A string's own quotes are escaped, so this never cuts one.
-        block = "\n".join(lines).strip().removesuffix("}")
-        lines = re.sub(r',[ \t]*+(?="[\w-]{1,64}"[ \t]*:)', ",\n", block).split("\n")
-    fields: list[tuple[str, list[str]]] = []
-    for line in lines:
-        field = _FIELD.match(line)
-        if field and (is_json or not line[0].isspace()):
-            fields.append((field[1], [field[2].strip()]))
-        elif fields and line.strip() != "}":
-            fields[-1][1].append(line.replace("\t", "  "))
-    header: Header = {}
-    for key, parts in fields:
-        raw = "\n".join(parts).strip(" ").rstrip()
-        if is_json:
-            if key in header:
-                continue  # The same name again is a nested object's.
-            raw = raw.removesuffix(",")
-            raw += "]" if raw.startswith("[") and not raw.endswith("]") else ""
-        try:
-            header[key] = load_yaml(f"value: {raw}")["value"]
-        except Malformed:
-            quoted = len(raw) > 1 and raw[0] == raw[-1] and raw[0] in "\"'"
-            header[key] = raw[1:-1] if quoted else raw
-    return header
-
-
-def _unfold(header: Header) -> Header:
-    """Recover a JSON line that an old tool stored as the key `{"title"` and a string value."""
-    for key in ("Title", "Domain", "Source", "Status", "Tags", "Created", "Updated"):
-        for typed in (key, key.upper()):
-            if typed in header:
-                header.setdefault(key.lower(), header.pop(typed))
-    for key in [key for key in header if key.startswith('{"')]:
-        found = _json_object(f'{key}: "{header[key]}')
-        if found is not None:
-            del header[key]
-            header = _fill(header, found)
-    return header
-
-
-def _fill(first: Header, second: Header) -> Header:
-    """The first header decides; the second fills its gaps. A second title stays searchable."""
-    merged = first | {key: value for key, value in second.items() if not first.get(key)}
-    if second.get("title") and second["title"] != merged["title"]:
-        merged.setdefault("alt_title", second["title"])
-    return merged
+        header = load_toml(found[1] or "")
+    except (Malformed, TooComplex) as error:
+        return Parts({}, text, f"its header is not valid ({error}), so it was read as text")
+    if set_aside := {key: header.pop(key) for key in _IDENTITY_KEYS if key in header}:
+        header["toml"] = set_aside
+    # Zola keeps tags in a table of their own, and it and Hugo mark a draft with a flag.
+    if isinstance(taxonomies := header.get("taxonomies"), dict) and "tags" in taxonomies:
+        header.setdefault("tags", taxonomies["tags"])
+    if header.get("draft") is True:
+        header.setdefault("status", "draft")
+    return Parts(header, text[found.end() :])

@@ -9,7 +9,10 @@ from typing import Any
 from misakanet.model import frontmatter, layout, limits
 from misakanet.model.frontmatter import Header
 from misakanet.model.language import language_of
+from misakanet.model.slug import slugify
+from misakanet.model.stored_header import split_stored
 from misakanet.model.text import digest, fold_case, one_line
+from misakanet.model.titles import first_heading, heading_of
 
 DEFAULT_DOMAIN = "general"
 STATUSES = ("published", "draft", "deprecated", "active", "reference", "archived")
@@ -27,9 +30,9 @@ PUBLIC_FIELDS = (
     "updated",
 )
 
-TAG_SEPARATORS = re.compile("[,，、;；\n]")
+_TAG_SEPARATORS = re.compile("[,，、;；\n]")
 _DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
-_HEADING = re.compile(r"\A(?:[^\n`]*\n){0,5}?#{1,2}[ \t]+(\S.*)")
+_TAG_LIST = re.compile(r"\s*\[([^\[\]]*)\]\s*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +63,8 @@ class LessonInfo:
     """Whether its header says where it applies."""
     seq: int = 0
     """For a skill, its event's place in the logical order."""
+    former_rev: str = ""
+    """The rev of this same text before its header was rewritten, which older events name."""
 
     @property
     def slug(self) -> str:
@@ -77,6 +82,19 @@ class LessonInfo:
     @property
     def title_key(self) -> str:
         return fold_case(self.title)
+
+    @property
+    def topic(self) -> str:
+        """Its domain, with the subfolders of that domain's folder. Empty if it has no domain."""
+        domain, folders = slugify(self.domain), [*map(slugify, self.path.split("/")[1:-1])]
+        if domain == DEFAULT_DOMAIN:
+            return ""
+        return "/".join(folders) if folders[:1] == [domain] else domain
+
+    @property
+    def revs(self) -> set[str]:
+        """Every rev by which an event may name the present text."""
+        return {self.rev, self.former_rev or self.rev}
 
     @property
     def version_id(self) -> str:
@@ -99,21 +117,42 @@ class Lesson(LessonInfo):
     def full_header(self) -> Header:
         """The header to write back: it pins the id and the fields that were only implied."""
         implied = {"domain": self.domain, "source": self.source, "status": self.status}
-        pinned = {"title": self.title, "tags": list(self.tags), "id": self.id}
+        pinned: Header = {"title": self.title, "tags": list(self.tags), "id": self.id}
+        # Written as it was understood, a file that `split_stored` misreads gets another rev.
+        if (rewritten := revision(self.title, self.body)) != self.rev and self.kind != "skill":
+            pinned["former_rev"] = {rewritten: self.rev}
         return implied | self.header | pinned
+
+    def text_with_id(self) -> str | None:
+        """Its file with the id written down. None if any such file would have another rev."""
+        header = self.full_header()
+        untitled = {k: v for k, v in header.items() if k not in ("title", "former_rev")}
+        for candidate in (header, untitled):
+            text = frontmatter.join(candidate, self.body)
+            written = parse_lesson(self.path, text)
+            if (written.rev, written.title) == (self.rev, self.title):
+                return text
+        return None
 
 
 def parse_lesson(path: str, text: str) -> Lesson:
     """Read a lesson file. Whatever its header lacks comes from the path and the body."""
-    header, body, warning, _ = frontmatter.split(text)
-    body = frontmatter.trim(body)
+    stored = split_stored(text)
+    header, body, warning, _ = frontmatter.refine(text, stored)
+    body, stored_body = frontmatter.trim(body), frontmatter.trim(stored.body)
     parts = path.split("/")
-    title = label(header.get("title"), limits.TITLE_CHARS) or heading_of(body)
-    title = title or one_line(parts[-1].rpartition(".")[0], limits.TITLE_CHARS)
-    created = label(header.get("created") or header.get("date"))
+    file_name = one_line(parts[-1].rpartition(".")[0], limits.TITLE_CHARS)
+    implied_title = first_heading(stored_body) or file_name
+    rev = revision(_line(stored.header.get("title")) or implied_title, stored_body)
+    # An earlier release wrote the title that it had guessed into the header, along with the id.
+    is_guess = (header.get("id"), header.get("title")) == (path_id(path), implied_title)
+    is_poor_guess = is_guess and implied_title != heading_of(body)
+    title = title_of(header | {"title": ""} if is_poor_guess else header, body) or file_name
+    created = _first(header, frontmatter.CREATED_KEYS)
+    former_revs = header.get("former_rev")
     return Lesson(
         id=label(header.get("id")) or path_id(path),
-        rev=revision(title, body),
+        rev=rev,
         path=path,
         title=title,
         domain=label(header.get("domain")) or (label(parts[1]) if parts[2:] else DEFAULT_DOMAIN),
@@ -121,7 +160,7 @@ def parse_lesson(path: str, text: str) -> Lesson:
         source=label(header.get("source"), limits.TITLE_CHARS) or "unknown",
         status=label(header.get("status")).lower() or "published",
         created=created,
-        updated=label(header.get("updated")) or created,
+        updated=_first(header, frontmatter.UPDATED_KEYS) or created,
         kind="reference" if parts[0] == layout.REFERENCE else "lesson",
         language=language_of(body, label(header.get("lang") or header.get("language"))),
         edited_by=label(header.get("edited_by")),
@@ -132,16 +171,24 @@ def parse_lesson(path: str, text: str) -> Lesson:
         translated_from=label(header.get("translated_from"), limits.TITLE_CHARS),
         scope=label(header.get("scope")).lower(),
         restricted=bool(header.get("applies")),
+        former_rev=label(former_revs.get(rev)) if isinstance(former_revs, dict) else "",
         body=body,
         header=header,
         warning=warning,
     )
 
 
-def heading_of(body: str) -> str:
-    """The heading that opens a body, if there is one."""
-    found = _HEADING.match(body[:4000])
-    return one_line(found[1], limits.TITLE_CHARS) if found else ""
+def title_of(header: Header, body: str) -> str:
+    """The title that a document gives itself. Empty if it gives none."""
+    return _line(header.get("title")) or _line(header.get("name")) or heading_of(body)
+
+
+def _line(value: Any) -> str:
+    return label(value, limits.TITLE_CHARS)
+
+
+def _first(header: Header, keys: tuple[str, ...]) -> str:
+    return next((label(header[key]) for key in keys if header.get(key)), "")
 
 
 def normalise(body: str) -> str:
@@ -175,10 +222,22 @@ def label(value: Any, limit: int = limits.LABEL_CHARS) -> str:
 
 def split_tags(value: Any) -> tuple[str, ...]:
     """Tags from a list or a string, split at Latin and Chinese commas, without repeats."""
+    return tuple(dict.fromkeys(filter(None, map(label, typed_tags(value)))))[: limits.TAGS]
+
+
+def typed_tags(value: Any) -> list[str]:
+    """Each tag as it was typed. A list given as text, such as `["a", "b"]`, is opened."""
     items = value if isinstance(value, list | tuple) else [value]
-    texts = (str(item) for item in items if isinstance(item, str | int | float))
-    tags = (label(tag) for text in texts for tag in TAG_SEPARATORS.split(text))
-    return tuple(dict.fromkeys(filter(None, tags)))[: limits.TAGS]
+    texts = [str(item) for item in items if isinstance(item, str | int | float)]
+    # Such a list may arrive already cut at its commas.
+    if _TAG_LIST.fullmatch(",".join(texts)):
+        texts = [",".join(texts)]
+    tags: list[str] = []
+    for text in texts:
+        listed = _TAG_LIST.fullmatch(text)
+        parts = _TAG_SEPARATORS.split(listed[1] if listed else text)
+        tags += (part.strip().strip("\"'“”‘’") if listed else part for part in parts)
+    return [tag for tag in tags if tag.strip()]
 
 
 def parse_time(text: str) -> datetime | None:

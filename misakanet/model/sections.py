@@ -94,4 +94,7 @@ def _texts(value: object) -> Iterator[str]:
         yield value
     elif isinstance(value, list | dict):
         for item in value.values() if isinstance(value, dict) else value:
+            # To YAML, the list item `- KeyError: port` is a mapping.
+            if isinstance(value, list) and isinstance(item, dict) and len(item) == 1:
+                yield f"{next(iter(item))}:"
             yield from _texts(item)

@@ -81,6 +81,20 @@ def load_yaml(text: str) -> Any:
         raise Malformed("it holds a character or a tagged value that YAML cannot read") from None
 
 
+def load_toml(text: str) -> dict[str, Any]:
+    """Parse TOML. Dates become text."""
+    import tomllib
+
+    try:
+        return dict(plain(tomllib.loads(text)))
+    except RecursionError:
+        raise TooComplex from None
+    except ValueError as error:
+        # Only the position: the line itself may hold a secret.
+        where = re.search(r"at line \d+", str(error))
+        raise Malformed(f"TOML cannot read it {where[0] if where else 'to its end'}") from None
+
+
 def load(text: str) -> Any:
     """Parse a JSON or YAML file, also as it comes when pasted from a chat or a web page."""
     lines = text.strip().split("\n")

@@ -1,6 +1,7 @@
 """Add, edit, retire and restore lessons."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
@@ -8,9 +9,9 @@ from misakanet.files import read_text
 from misakanet.model import frontmatter, limits
 from misakanet.model.lesson import (
     fork_id,
-    heading_of,
     label,
     split_tags,
+    title_of,
 )
 from misakanet.node.input_checks import checked_body, checked_fields, checked_header, checked_note
 from misakanet.node.location import PathLike
@@ -88,14 +89,18 @@ class Authoring(Workspace):
 
     def add_file(self, path: PathLike, title: str | None = None, **options: Any) -> Saved:
         """Add a Markdown file. Its header gives what `title` and the options of `add` do not."""
-        return self.add_document(read_text(path, limits.LESSON_BYTES), title, **options)
+        text = read_text(path, limits.LESSON_BYTES)
+        header, body, *_ = frontmatter.split(text)
+        if not title and not title_of(header, body):
+            title = Path(path).stem
+        return self.add_document(text, title, **options)
 
     def add_document(self, text: str, title: str | None = None, **options: Any) -> Saved:
         """As `add_file`, from the file's text."""
         header, body, warning, past_limit = frontmatter.split(text)
         if past_limit:
             raise InvalidInput(f"The lesson was refused, as {warning}. Simplify the header.")
-        title = title or label(header.get("title"), limits.HEADER_BYTES) or heading_of(body)
+        title = title or label(header.get("title"), limits.HEADER_BYTES) or title_of(header, body)
         if not title:
             raise InvalidInput("The lesson has no title. Give one with --title.")
         found: dict[str, Any] = {

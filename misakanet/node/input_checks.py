@@ -7,7 +7,7 @@ from misakanet.errors import InvalidInput
 from misakanet.model import frontmatter, limits
 from misakanet.model.applies import parse_applies
 from misakanet.model.frontmatter import Header
-from misakanet.model.lesson import STATUSES, TAG_SEPARATORS, split_tags
+from misakanet.model.lesson import STATUSES, split_tags, typed_tags
 from misakanet.model.structured import TooComplex, plain
 from misakanet.model.text import encodable, one_line, unix_lines
 
@@ -66,8 +66,7 @@ def _line(name: str, text: str, limit: int) -> str:
 
 
 def _tags(tags: Iterable[str] | str) -> list[str]:
-    given = [tags] if isinstance(tags, str) else list(tags)
-    parts = [part for text in given for part in TAG_SEPARATORS.split(str(text)) if part.strip()]
+    parts = typed_tags(tags if isinstance(tags, str) else list(map(str, tags)))
     if len(parts) > limits.TAGS:
         raise InvalidInput(f"A lesson has at most {limits.TAGS} tags. Drop some.")
     return list(tag_list([_line("tag", part, limits.LABEL_CHARS) for part in parts]))

@@ -125,7 +125,7 @@ def _resolved(agreed: list[Ruling], event_targets: EventTargets) -> Case:
                 label(seen["source"], limits.TITLE_CHARS),
                 title=found.title if found else "",
                 path=found.path if found else "",
-                changed=bool(found and found.rev != seen["rev"]),
+                changed=bool(found and seen["rev"] not in found.revs),
             )
         )
     return Case(

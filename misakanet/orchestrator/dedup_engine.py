@@ -13,13 +13,15 @@ from typing import Literal, NamedTuple
 from misakanet.model.lesson import Lesson
 from misakanet.model.sections import CAUSE, FIX, OTHER, PROBLEM, parse_sections
 from misakanet.model.text import fold_case
+from misakanet.orchestrator.rivalry import are_apart
 
-NAME = "same-problem/1"
+NAME = "same-problem/2"
 
 _SAME_PROBLEM = 0.85
 _SAME_SUBJECT = 0.6
 _SAME_TEXT = 0.9
 _SAME_FIX = 0.8
+_SAME_ADVICE = 0.6
 _RELATED_TITLES = 0.3
 _RELATED_FIXES = 0.1
 _RELATED_SUBJECT = 0.2
@@ -34,6 +36,12 @@ _CLAUSE_END = re.compile(r"[,:，：]\s*|\s(?:-|—|->|=>)\s")
 _CODE_NAME = re.compile(r"[A-Za-z]+(?:[-_.][A-Za-z]{2,})+|[a-z]+[A-Z][A-Za-z]+")
 _BAN = re.compile(r"(?i)\b(?:never|do not|don't|must not|avoid)\b|不要|禁止|切勿")
 _OFF = re.compile(r"(?i)\W{0,3}(?:to )?\W?(?:false|off)\b")
+_FAILURE = re.compile(
+    r"(?i:error|exception|\bfail|crash|refus|denied|reject|time[sd]? ?out|\bhang|panic|fatal"
+    r"|\bbr(?:eak|oke)|\bcan(?:not|'t)|\b(?:does|do|did|will|wo)(?: not|n't)|not found|\bdies\b"
+    r"|\bkilled|\bstuck|\blost\b|\bmissing)|\bE[A-Z]{4,}\b|\b[45]\d\d\b"
+    r"|错|失败|异常|崩溃|超时|无法|拒绝|重置|卡[死住]|丢"
+)
 _NEGATIONS = frozenset(("not", "never", "no", "don't", "avoid", "without", "不", "别", "勿", "禁"))
 _OPPOSITES = [
     pair.split("/")
@@ -64,6 +72,9 @@ class _Parts(NamedTuple):
     advised: frozenset[str] = frozenset()
     """The settings, flags and functions that a short fix says to use."""
     forbidden: frozenset[str] = frozenset()
+    is_prose: bool = False
+    """Whether no heading or label says which part is the problem."""
+    states_failure: bool = False
 
 
 def compare(a: Lesson, b: Lesson) -> Suspicion | None:
@@ -81,7 +92,10 @@ def compare(a: Lesson, b: Lesson) -> Suspicion | None:
     if not x.fix or not y.fix or _are_about_other_things(titles, x, y):
         return None
     overlap = _likeness(x.problem, y.problem, pairs=False)
-    if _are_opposed(x.whole, y.whole):
+    # Two fixes for one named problem are rivals. Elsewhere they must rule each other out.
+    may_both_hold = _are_tips(titles, x, y) or (titles[0] == titles[1] and are_apart(a, b))
+    are_compatible = may_both_hold and not _exclude_each_other(x.fix, y.fix, are_apart(a, b))
+    if _are_opposed(x.whole, y.whole) and not are_compatible:
         alike = _likeness(x.whole, y.whole, pairs=False)
         # Without a stated problem, a small sign of one subject has to do.
         if (overlap >= _SAME_SUBJECT and alike >= 0.5) or (
@@ -98,7 +112,7 @@ def compare(a: Lesson, b: Lesson) -> Suspicion | None:
         if _is_changed(x.fix, y.fix):
             # One writer may open every lesson alike, so something else must tie the two.
             is_tied = _likeness(x.fix, y.fix, pairs=False) >= _RELATED_FIXES
-            if is_tied or _share_a_subject(titles, x.problem):
+            if not are_compatible and (is_tied or _share_a_subject(titles, x.problem)):
                 return Suspicion("conflict", round(problem, 3))
             return None
         whole = max(whole, min(problem, _likeness(x.fix, y.fix)))
@@ -106,6 +120,34 @@ def compare(a: Lesson, b: Lesson) -> Suspicion | None:
     if whole >= _SAME_TEXT and _share_a_subject(titles, x.problem if not is_bare else x.whole):
         return Suspicion("copy", round(whole, 3))
     return None
+
+
+def _are_tips(titles: tuple[tuple[str, ...], ...], x: _Parts, y: _Parts) -> bool:
+    """Whether the openings only set the scene: they name no failure, or each title is its fix."""
+    if not (x.is_prose and y.is_prose):
+        return False
+    first, second = set(titles[0]) - _FILLER, set(titles[1]) - _FILLER
+    named_by_fixes = first & set(x.fix) - set(y.whole) and second & set(y.fix) - set(x.whole)
+    return bool(named_by_fixes) or not (x.states_failure and y.states_failure)
+
+
+def _exclude_each_other(a: tuple[str, ...], b: tuple[str, ...], apart: bool) -> bool:
+    """Whether two fixes say opposite things of one thing, or give it two values.
+
+    Under two topics another value is expected, as in `go clean` and `gem clean`.
+    """
+    alike = _likeness(a, b, pairs=False)
+    if _are_opposed(a, b) and alike >= _RELATED_TITLES:
+        return True
+    if _negated(a) & set(b) - _negated(b) or _negated(b) & set(a) - _negated(a):
+        return not apart
+    return alike >= _SAME_ADVICE and not apart
+
+
+def _negated(words: tuple[str, ...]) -> set[str]:
+    """What directly follows each negation, such as `pool` in "do not use the pool"."""
+    kept = [word for word in words if word not in _FILLER and word not in ("use", "要", "用")]
+    return {word for before, word in pairwise(kept) if before in _NEGATIONS}
 
 
 def _share_a_subject(titles: tuple[tuple[str, ...], ...], text: tuple[str, ...]) -> bool:
@@ -198,10 +240,12 @@ def _parts(body: str) -> _Parts:
             sections[OTHER if line.role == CAUSE else line.role].append(line.text)
     opening, problem, fix, other = ("\n".join(lines).strip() for lines in sections.values())
     whole = _words(f"{opening} {problem} {fix} {other}")
+    is_prose = not (problem or fix or other)
     if not fix and not (other and (problem or opening)):
         problem, fix = _split_prose(problem or opening or other)
         opening = ""
-    return _Parts(_words(problem or opening), _words(fix or other), whole, *_stances(fix))
+    stated, advice = _words(problem or opening), _words(fix or other)
+    return _Parts(stated, advice, whole, *_stances(fix), is_prose, bool(_FAILURE.search(problem)))
 
 
 def _stances(fix: str) -> tuple[frozenset[str], frozenset[str]]:

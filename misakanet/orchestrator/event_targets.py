@@ -12,7 +12,8 @@ class EventTargets:
         self._by_id: dict[str, list[LessonInfo]] = defaultdict(list)
         self._by_rev: dict[str, list[LessonInfo]] = defaultdict(list)
         for lesson in self.by_path.values():
-            self._by_rev[lesson.rev].append(lesson)
+            for rev in lesson.revs:
+                self._by_rev[rev].append(lesson)
             for name in {lesson.version_id, *lesson.aliases}:
                 self._by_id[name].append(lesson)
 
@@ -20,7 +21,7 @@ class EventTargets:
         """The one lesson that was called `lesson_id` when its text was `rev`."""
         named = self._by_id.get(lesson_id, [])
         for candidates in (
-            [lesson for lesson in named if lesson.rev == rev],
+            [lesson for lesson in named if rev in lesson.revs],
             self._by_id.get(fork_id(lesson_id, rev)),
             named,
             self._by_rev.get(rev),

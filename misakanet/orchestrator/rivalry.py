@@ -56,13 +56,15 @@ def open_rivalries(
 
 def _structural(lessons: Iterable[LessonInfo], event_targets: EventTargets) -> Iterator[Rivalry]:
     groups: dict[tuple[str, str], set[str]] = defaultdict(set)
+    namesakes: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for lesson in lessons:
         if lesson.kind == "skill":
             groups["skill", lesson.id].add(lesson.path)
             continue
         # Keyed by language, since a translation is no rival.
         if not lesson.translated_from:
-            groups["title", f"{lesson.kind}/{lesson.language}/{lesson.title_key}"].add(lesson.path)
+            key = f"{lesson.kind}/{lesson.language}/{lesson.title_key}"
+            namesakes[key][lesson.topic].add(lesson.path)
         if lesson.alternative_of:
             origin = event_targets.find(lesson.alternative_of)
             root = origin.id if origin else lesson.alternative_of
@@ -70,7 +72,16 @@ def _structural(lessons: Iterable[LessonInfo], event_targets: EventTargets) -> I
             forks.add(lesson.path)
             if origin and origin.language == lesson.language:
                 forks.add(origin.path)
-    return (Rivalry(kind, key, frozenset(paths)) for (kind, key), paths in groups.items())
+    yield from (Rivalry(kind, key, frozenset(paths)) for (kind, key), paths in groups.items())
+    for key, topics in namesakes.items():
+        # One title under two topics names two things. A lesson with no topic may be about either.
+        for topic in sorted(topics):
+            yield Rivalry("title", key, frozenset(topics[topic] | topics.get("", set())))
+
+
+def are_apart(a: LessonInfo, b: LessonInfo) -> bool:
+    """Whether they are filed under two topics, so that a shared title makes no case."""
+    return bool(a.topic and b.topic) and a.topic != b.topic
 
 
 def _raised(

@@ -4,12 +4,17 @@ from itertools import chain
 from typing import NamedTuple
 
 from misakanet.model.lesson import Lesson
-from misakanet.model.sections import PROBLEM, header_text, lines_by_role
+from misakanet.model.sections import OTHER, PROBLEM, header_text, lines_by_role
 from misakanet.search.analyzer import analyze, index_terms
 
 _PROBLEM_CHARS = 1200
 _OPENING_CHARS = 300
 _ORDERED_TERMS = 5000
+_TITLE_KEYS = ("alt_title", "name")
+_LABEL_KEYS = ("subdomain", "keywords", "category", "categories")
+_SUMMARY_KEYS = ("description", "summary", "when_to_use")
+_PROBLEM_KEYS = ("triggers", "symptoms", "symptom", "errors", "error", "error_message")
+_OTHER_KEYS = ("cause", "fix", "workaround", "resolution")
 
 
 class Document(NamedTuple):
@@ -39,17 +44,29 @@ class Document(NamedTuple):
 
 
 def document_of(lesson: Lesson) -> Document:
-    lines = [*lines_by_role(lesson), (PROBLEM, header_text(lesson, "triggers"))]
+    # A skill's description is in its body already.
+    summaries = [text for text in _fields(lesson, _SUMMARY_KEYS) if text not in lesson.body]
+    lines = [
+        *((OTHER, text) for text in summaries),
+        *lines_by_role(lesson),
+        *((PROBLEM, text) for text in _fields(lesson, _PROBLEM_KEYS)),
+        *((OTHER, text) for text in _fields(lesson, _OTHER_KEYS)),
+    ]
     body = "\n".join(line for _, line in lines)
     problem = "\n".join(line for role, line in lines if role == PROBLEM).strip()[:_PROBLEM_CHARS]
-    labels = [*lesson.tags, lesson.domain, header_text(lesson, "subdomain")]
+    labels = [*lesson.tags, lesson.domain, *_fields(lesson, _LABEL_KEYS)]
+    other_titles = [text for text in _fields(lesson, _TITLE_KEYS) if text != lesson.title]
     slug = lesson.slug.replace("-", " ").replace("_", " ")
     return Document(
-        title=_zone(lesson.title, header_text(lesson, "alt_title")),
+        title=_zone(lesson.title, " ".join(other_titles)),
         labels=_zone(" ".join(dict.fromkeys([*labels, *slug.split()]))),
         problem=_zone(problem or body[:_OPENING_CHARS]),
         body=_zone(body),
     )
+
+
+def _fields(lesson: Lesson, keys: tuple[str, ...]) -> list[str]:
+    return [header_text(lesson, key) for key in keys if key in lesson.header]
 
 
 def _zone(text: str, aside: str = "") -> str:

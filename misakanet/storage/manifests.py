@@ -8,9 +8,10 @@ from typing import Any
 from misakanet.errors import InvalidInput
 from misakanet.files import read_text, size_text
 from misakanet.model import frontmatter, limits
-from misakanet.model.lesson import heading_of
 from misakanet.model.structured import Malformed, TooComplex, load
 from misakanet.model.text import encodable
+from misakanet.model.titles import first_heading
+from misakanet.model.yaml_hashes import hide_hashes, restore_hashes
 
 _SKILL_FILE = "skill.md"
 _DEPTH = 8
@@ -38,7 +39,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
 def parse_manifest(text: str, origin: str) -> dict[str, Any]:
     """A manifest from its text. `origin` names it in errors."""
     try:
-        manifest = load(text)
+        manifest = restore_hashes(load(hide_hashes(text, only_attached=True)))
     except (Malformed, TooComplex) as error:
         raise InvalidInput(f"Cannot read {origin}: {error}. {_SHAPE}") from None
     if isinstance(manifest, list):
@@ -143,7 +144,7 @@ def _fields(file: Path) -> dict[str, Any]:
     return {
         key: fields[key] for key in ("domain", "tags", "source", "sources") if key in fields
     } | {
-        "name": fields.get("name") or fields.get("title") or heading_of(frontmatter.trim(body)),
+        "name": fields.get("name") or fields.get("title") or first_heading(frontmatter.trim(body)),
         "description": description,
         "body": text,
     }

@@ -62,7 +62,7 @@ def test_any_header_gives_a_lesson_that_survives_being_written_back(head, form, 
     assert not UNSAFE.search("".join((lesson.id, lesson.title, lesson.domain, *lesson.tags)))
     assert is_storable([lesson.to_json(), lesson.header, list(links_of(lesson))])
     again = parse_lesson("lessons/c.md", frontmatter.join(lesson.full_header(), lesson.body))
-    assert (again.id, again.rev) == (lesson.id, lesson.rev)
+    assert again.id == lesson.id and lesson.rev in again.revs
 
 
 @examples(100)

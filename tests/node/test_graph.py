@@ -145,7 +145,7 @@ def test_related_lessons_are_the_whole_graphs_neighbours(node):
     write(node, "d/titled", "Titled.", title="A title: here", see_also="hub")
     write(node, "d/zh", "中文翻译。", translated_from="lessons/gone/hub.md")
     write(node, "d/old", "Old.", status="deprecated", superseded_by="hub")
-    write(node, "d/rival", "Rival.", title="a/hub", source="two")
+    write(node, "a/rival", "Rival.", title="a/hub", source="two")
     write(node, "e/same-id", "[[zh]]", id="hub")
     write(node, "e/absorbed", "[[old]]")
     write(node, "e/alone", "Nothing.")

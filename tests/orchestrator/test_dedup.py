@@ -131,3 +131,33 @@ def test_the_labelled_pairs_give_the_sure_conflicts_and_no_distinct_pair():
     ]
     assert flagged.count("conflict") >= 5
     assert "distinct" not in flagged
+
+
+@pytest.mark.parametrize(
+    ("opening", "tips"),
+    [
+        ("Docker builds are slow on CI.", ("Add a cache mount.", "Remove unused layers.")),
+        ("Our tests run against Postgres.", ("Use one schema a worker.", "Use fixed seeds.")),
+        ("我们的服务部署在容器里。", ("日志写到标准输出。", "镜像固定版本号。")),
+    ],
+)
+def test_two_tips_that_share_their_first_sentence_are_none(opening, tips):
+    assert kind(*(f"{opening} {tip}" for tip in tips), (opening, f"More: {opening}")) is None
+
+
+def test_tips_that_are_titled_by_their_advice_are_none_even_after_a_failure():
+    a, b = f"{RESET} Log the upstream's address.", f"{RESET} Alert on the upstream's error rate."
+    assert kind(a, b, ("Log the upstream address", "Alert on upstream errors")) is None
+
+
+@pytest.mark.parametrize(
+    "tips",
+    [
+        ("Turn fsync on.", "Turn fsync off."),
+        ("Set the pool size to 5.", "Set the pool size to 50."),
+        ("Use mocks for speed.", "Never use mocks, they hide bugs."),
+    ],
+)
+def test_two_tips_that_rule_each_other_out_are_a_conflict(tips):
+    texts = (f"Our tests run against Postgres. {tip}" for tip in tips)
+    assert kind(*texts, ("Tests against Postgres", "Postgres in tests")) == "conflict"

@@ -35,12 +35,13 @@ def _check_lesson(catalog: Catalog, old: Lesson, new: Lesson, agent: str) -> Non
         heirs = catalog.named([new.superseded_by])
         allowed = not new.superseded_by or any(catalog.standing(e).case == case for e in heirs)
     else:
-        # Another title or language would take it out of the case, and leave it in search.
+        # Another title, language or domain would take it out of the case, and leave it in search.
         allowed = (new.title_key, new.language) == (old.title_key, old.language)
+        allowed = allowed and new.topic == old.topic
     if not allowed:
         raise Forbidden(
             f"{old.id} waits for a verdict in {case}. Until then, improve its text under the same "
-            "title and in the same language, or let its rival supersede it."
+            "title, in the same language and domain, or let its rival supersede it."
         )
 
 

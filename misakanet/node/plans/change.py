@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from misakanet.errors import InvalidInput
 from misakanet.files import is_confined
-from misakanet.model import frontmatter, layout, limits
+from misakanet.model import layout, limits
 from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import Lesson, LessonInfo, parse_lesson
 from misakanet.model.structured import plain
@@ -100,8 +100,8 @@ class Change:
             whole = lesson_files.read_lesson(self.root, lesson.path)
             # Rewriting would damage a header that did not parse, or publish a hand-typed secret.
             if whole and not (whole.header.get("id") or whole.warning):
-                text = frontmatter.join(whole.full_header(), whole.body)
-                fits = len(text.encode()) <= limits.LESSON_BYTES
+                text = whole.text_with_id() or ""
+                fits = 0 < len(text.encode()) <= limits.LESSON_BYTES
                 if fits and not redact_file(text, lesson.path)[1]:
                     self.files[lesson.path] = text
         return {"id": lesson.version_id, "rev": lesson.rev}

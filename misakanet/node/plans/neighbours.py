@@ -7,6 +7,7 @@ from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.node.plans.change import Change
 from misakanet.orchestrator import dedup_engine
 from misakanet.orchestrator.dedup_engine import Suspicion
+from misakanet.orchestrator.rivalry import are_apart
 from misakanet.search.index import TextIndex
 from misakanet.storage.catalog import Catalog
 
@@ -31,7 +32,7 @@ def suspects(
     """Leaves out what is no case, or is one already: translations, shared titles and forks."""
     for info in others:
         related = (
-            info.title_key == lesson.title_key
+            (info.title_key == lesson.title_key and not are_apart(info, lesson))
             or info.language != lesson.language
             or lesson.id == info.alternative_of
             or info.id == lesson.alternative_of

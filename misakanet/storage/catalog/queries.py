@@ -123,7 +123,7 @@ class Catalog:
         """Each lesson's votes, by path: those on its text, and those on its earlier texts."""
         by_name: dict[str, list[LessonInfo]] = {}
         for lesson in lessons:
-            for name in {lesson.rev, lesson.version_id, *lesson.aliases}:
+            for name in {*lesson.revs, lesson.version_id, *lesson.aliases}:
                 by_name.setdefault(name, []).append(lesson)
         names = json.dumps(list(by_name))
         rows = self.db.execute(
@@ -134,12 +134,13 @@ class Catalog:
         found: dict[str, list[Event]] = {lesson.path: [] for lesson in lessons}
         for event_id, subject, rev, data in rows.fetchall():
             owners = by_name.get(rev, [])
-            earlier = [lesson for lesson in by_name.get(subject, ()) if lesson.rev != rev]
+            earlier = [lesson for lesson in by_name.get(subject, ()) if rev not in lesson.revs]
             # A text that a merge moved to a sibling took its votes along.
             if earlier and not self.where("id = ?", fork_id(subject, rev)):
                 owners = owners + earlier
             for lesson in owners:
-                found[lesson.path].append(Event(event_id, json.loads(data)))
+                same_text = {"rev": lesson.rev} if rev == lesson.former_rev != "" else {}
+                found[lesson.path].append(Event(event_id, json.loads(data) | same_text))
         return found
 
     def last_seq(self) -> int:
