@@ -22,6 +22,8 @@ def stats(node: Node, top: int, as_json: bool) -> None:
         f"{counted(found.lessons, 'lesson')}. Other nodes reused {len(found.reused):,} of them, "
         f"{counted(found.reuses, 'time')} in all."
     )
+    if found.imported:
+        say(f"Imported, with no node as their source: {found.imported:,}.")
     sections = {
         "Reused": [
             f"{brief(lesson)} · by {_name(lesson.source)} · worked for {_name(', '.join(nodes))}"

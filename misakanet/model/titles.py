@@ -11,8 +11,8 @@ _SECTION_NAME = (
     r"(?:(?:the|a|an|and|root|quick) )*"
     r"(?:(?:problem|symptom|error|issue|cause|solution|workaround|resolution|answer|question"
     r"|background|context|scenario|situation|summary|overview|description|introduction|intro"
-    r"|statement|message|detail|note|step|goal|impact|verification|lesson|rule)s?"
-    r"|fix|fixes|why|tl dr|tldr|what happened|what went wrong|to reproduce"
+    r"|statement|message|detail|note|step|goal|impact|verification)s?"
+    r"|lesson|rule|fix|fixes|why|tl dr|tldr|what happened|what went wrong|to reproduce"
     r"|problème|problema|проблема|sorun|문제|समस्या|المشكلة)"
     r"|问题|問題|背景|现象|症状|报错|错误|场景|原因|根因|修复|解决|方案|方法|描述|信息|概述|概要|简介|摘要|验证"
 )

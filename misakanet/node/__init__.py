@@ -4,6 +4,7 @@ from misakanet.node.authoring import Authoring
 from misakanet.node.diagnosing import Diagnosing
 from misakanet.node.feedback import Reported, Reporting
 from misakanet.node.graph import Graph
+from misakanet.node.import_result import Imported
 from misakanet.node.imports import Importing
 from misakanet.node.inbox import Inbox
 from misakanet.node.judging import Judging
@@ -12,7 +13,6 @@ from misakanet.node.results import (
     Comparison,
     Delivery,
     Finding,
-    Imported,
     News,
     Recorded,
     Revision,

@@ -96,24 +96,6 @@ class Recorded(_Recorded, WithRedactions):
         return (subject.to_json() if subject else {}) | self.delivery.to_json() | counts
 
 
-class Imported(NamedTuple):
-    paths: list[str]
-    unchanged: int
-    skipped: list[tuple[str, str]]
-    """Each file that was left out, and why."""
-    delivery: Delivery
-    redacted: int
-
-    def to_json(self) -> dict[str, Any]:
-        return self.delivery.to_json() | {
-            "imported": len(self.paths),
-            "paths": self.paths,
-            "unchanged": self.unchanged,
-            "skipped": [{"path": path, "reason": reason} for path, reason in self.skipped],
-            "redacted": self.redacted,
-        }
-
-
 class _Submitted(NamedTuple):
     report: "ManifestReport"
     delivery: Delivery

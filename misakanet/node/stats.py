@@ -41,9 +41,7 @@ class Contributor(NamedTuple):
     """How many lessons it confirmed or flagged."""
 
 
-class Statistics(NamedTuple):
-    """Of the live lessons and reference documents. Each list has its most notable first."""
-
+class _Statistics(NamedTuple):
     node: str
     lessons: int
     reused: list[Reuse]
@@ -53,6 +51,13 @@ class Statistics(NamedTuple):
     stale: list[LessonInfo]
     """Flagged as stale, or neither changed nor confirmed for a year."""
 
+
+class Statistics(_Statistics):
+    """Of the live lessons and reference documents. Each list has its most notable first."""
+
+    imported: int = 0
+    """How many of the lessons have a source that is no node, such as a web site, or have none."""
+
     @property
     def reuses(self) -> int:
         return sum(len(each.confirmed_by) for each in self.reused)
@@ -61,6 +66,7 @@ class Statistics(NamedTuple):
         return {
             "node": self.node,
             "lessons": self.lessons,
+            "imported": self.imported,
             "reuses": self.reuses,
             "reused": [each.to_json() for each in self.reused],
             "contributors": [each._asdict() for each in self.contributors],
@@ -72,10 +78,14 @@ class Statistics(NamedTuple):
 class Stats(Workspace):
     def stats(self) -> Statistics:
         """Which lessons other nodes reused, who contributes, and what needs another look."""
-        return self._read(lambda catalog: _statistics(catalog, self.name, self.clock()))
+        from misakanet.storage.git.repo import Repo
+        from misakanet.storage.git.writers import committing_nodes
+
+        nodes = committing_nodes(Repo(self.root)) | {self.name}
+        return self._read(lambda catalog: _statistics(catalog, self.name, nodes, self.clock()))
 
 
-def _statistics(catalog: Catalog, node: str, now: datetime) -> Statistics:
+def _statistics(catalog: Catalog, node: str, nodes: set[str], now: datetime) -> Statistics:
     lessons = [e for e in catalog.lessons() if e.kind != "skill" and catalog.standing(e).live]
     all_votes = catalog.votes(lessons)
     reused, flagged, stale = [], [], []
@@ -92,11 +102,13 @@ def _statistics(catalog: Catalog, node: str, now: datetime) -> Statistics:
             flagged.append(Doubt(lesson, tuple(flags.items())))
         if "stale" in flags.values() or _is_old(lesson, list(confirms.values()), now):
             stale.append(lesson)
-    written = Counter(lesson.source for lesson in lessons)
+    nodes = nodes | {event.node for event in catalog.events()}
+    nodes |= _adding_nodes(catalog, [each for each in lessons if each.source not in nodes])
+    written = Counter(lesson.source for lesson in lessons if lesson.source in nodes)
     people = [
         Contributor(name, written[name], reuses[name], voted[name]) for name in written | voted
     ]
-    return Statistics(
+    found = Statistics(
         node,
         len(lessons),
         sorted(reused, key=lambda each: -len(each.confirmed_by)),
@@ -104,6 +116,15 @@ def _statistics(catalog: Catalog, node: str, now: datetime) -> Statistics:
         sorted(flagged, key=lambda each: -len(each.flags)),
         sorted(stale, key=lambda each: each.updated),
     )
+    found.imported = len(lessons) - written.total()
+    return found
+
+
+def _adding_nodes(catalog: Catalog, lessons: list[LessonInfo]) -> set[str]:
+    """The sources whose lessons `add` wrote. After a squash, no commit names them any more."""
+    newest = {each.source: each.path for each in sorted(lessons, key=lambda each: each.created)}
+    found = filter(None, map(catalog.read, newest.values()))
+    return {lesson.source for lesson in found if "written_on" in lesson.header}
 
 
 def _is_old(lesson: LessonInfo, confirms: list[Event], now: datetime) -> bool:

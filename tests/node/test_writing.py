@@ -187,7 +187,7 @@ class TestImport:
         files = {
             "en/a.md": "---\ntitle: Same\nsource: elsewhere\n---\nFirst text.\n",
             "b.md": '{"title": "Same", "source": "me"}\nSecond text.\n',
-            "README.md": "Not a lesson.",
+            "README.md": "- [b](b.md)",
             "_archive/c.md": "Not a lesson.",
             "big.md": "x" * (2**20 + 1),
         }

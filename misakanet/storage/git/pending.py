@@ -15,7 +15,7 @@ _STAGE = "saving"
 _PLAN = "plan.json"
 
 
-def save(repo: Repo, files: Mapping[str, str], also: Iterable[str] = ()) -> None:
+def save(repo: Repo, files: Mapping[str, str | bytes], also: Iterable[str] = ()) -> None:
     """Write files and note them, and `also`, for the next commit. Needs the `write` lock.
 
     They are made aside first. Once the plan is there too, even a kill cannot stop any of them.
