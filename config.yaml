@@ -6,6 +6,7 @@
 
 node:
   name: ""                    # Default: the host's name.
+  shared_name: false          # Other machines use this name on purpose, so do not warn.
 
 search:
   semantic: false             # Also rank by meaning. Needs the `semantic` extra.

@@ -10,6 +10,7 @@ from misakanet.cli.output import (
     json_option,
     no_push_option,
     note,
+    note_cautions,
     note_delivery,
     note_redactions,
     pass_node,
@@ -73,8 +74,12 @@ def send_report(node: "Node", report: "Report", via: str | None, push: bool, as_
         say(f"Recorded {report.result} for {sent.skill}.{weight}")
     else:
         say(_REPEAT)
+    if isinstance(report, Feedback) and sent.recorded and sent.note:
+        note(sent.note)
     if sent.issues and is_queued:
         note(f"Queued: {sent.issues.reason} It is filed with the next feedback or `misaka sync`.")
     elif not sent.issues and (sent.recorded or is_queued):
         note_redactions(sent.redactions)
         note_delivery(sent.delivery)
+    else:
+        note_cautions(sent.delivery)

@@ -166,5 +166,9 @@ def note_delivery(delivery: "Delivery", redacted: int = 0) -> None:
         note("Shared.")
         if delivery.warning:
             note(f"Not pulled: {delivery.warning}.")
+    note_cautions(delivery)
+
+
+def note_cautions(delivery: "Delivery") -> None:
     for caution in delivery.cautions:
         note(f"Warning: {caution}")

@@ -10,6 +10,7 @@ from misakanet.cli.output import (
     global_options,
     json_option,
     note,
+    note_cautions,
     note_delivery,
     note_ignored_folder,
     pass_node,
@@ -56,7 +57,8 @@ def init(
 def join(url: str, path: str | None, as_json: bool) -> None:
     """Clone a swarm's repo, which may be empty, and use it from now on.
 
-    Without PATH, the clone goes in your data folder. A --node NAME before `join` is remembered.
+    Without PATH, the clone goes in your data folder. A --node NAME before `join` is remembered,
+    also for the swarms that you join later.
     """
     repo, name = global_options()
     _print_setup(prepared(Node.join(url, path or repo, name=name)), "Joined", as_json)
@@ -77,6 +79,7 @@ def _print_setup(node: Node, done: str, as_json: bool) -> None:
         note_delivery(report.delivery)
     else:
         note(f"In step with {summary.remote}")
+        note_cautions(report.delivery)
 
 
 @click.command()
@@ -101,6 +104,7 @@ def sync(node: Node, /, as_json: bool, **options: bool) -> None:
     else:
         _print_report(report)
     _note_report(report)
+    note_cautions(delivery)
     if delivery.state == "local":
         note_ignored_folder(node)
     issues = node.send_queued_issues()
@@ -177,6 +181,8 @@ def print_news(news: News, as_json: bool = False) -> None:
         note(f"{news.message}.")
     elif news.kind == "problem":
         note(f"Out of step: {news.message.rstrip('.')}. Still watching.")
+    elif news.kind == "warning":
+        note(f"Warning: {news.message}")
     elif as_json:
         emit_json(news.to_json(), indent=None)
     else:

@@ -7,6 +7,7 @@ from misakanet.cli.output import (
     emit_json,
     json_option,
     no_push_option,
+    note_cautions,
     note_delivery,
     note_redactions,
     pass_node,
@@ -28,6 +29,8 @@ def print_recorded(result: Recorded, done: str, as_json: bool) -> None:
     if result.events or result.delivery.state == "queued":
         note_redactions(result.redactions)
         note_delivery(result.delivery)
+    else:
+        note_cautions(result.delivery)
 
 
 @click.command()

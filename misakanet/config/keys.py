@@ -4,6 +4,7 @@ from typing import Any
 
 DEFAULTS: dict[str, Any] = {
     "node.name": "",
+    "node.shared_name": False,
     "sync.interval_minutes": 30.0,
     "sync.retry_attempts": 3,
     "sync.retry_delay_seconds": 5.0,

@@ -13,12 +13,14 @@ class Diagnosing(Workspace):
 
     def doctor(self) -> list[Finding]:
         """Check git, the remote, the files and the cache. It changes nothing in the repo."""
-        from misakanet.node.clone.health import check_clone
+        from misakanet.node.clone.health import check_clone, check_name
         from misakanet.node.views.file_checks import check_files
 
         self._warm(thorough=True)
         findings = [Finding("warning", "config", warning) for warning in self.warnings]
         findings += check_clone(self.root, self.config.number("sync.timeout_seconds"))
+        if not self.config.flag("node.shared_name"):
+            findings += check_name(self.root, self.name)
         findings += self._read(check_files)
         if self._cache.in_memory:
             message = (

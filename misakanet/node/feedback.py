@@ -44,7 +44,7 @@ class Reported(_Reported, WithRedactions):
     def to_json(self) -> dict[str, Any]:
         if self.issues:
             outcome = {"delivery": self.delivery.state, "recorded": self.events, "via": "issues"}
-            return self.issues.to_json() | outcome
+            return self.issues.to_json() | outcome | ({"note": self.note} if self.note else {})
         subject = {"skill": self.skill, "weight": self.weight} if self.skill else {}
         counts = {"recorded": self.events, "redacted": self.redacted, "note": self.note}
         counts |= self._redactions_json()
@@ -65,7 +65,7 @@ class Reporting(Workspace):
         push: bool = True,
         via: str = "git",
     ) -> Reported:
-        """Say how a skill worked. It need not have been submitted.
+        """Say how a skill worked. One that is not known is recorded too, and `note` says so.
 
         A node's second report on a skill in one `session` is dropped, and so is any second report
         with one `origin`, such as the URL of the issue that it came in.
@@ -83,7 +83,7 @@ class Reporting(Workspace):
             report = Feedback(
                 self.name, skill, result, scenario, labels, tuple(used), session or ""
             )
-            return self._file(report, push)
+            return self._file(report, push, self._unknown_skill_note(skill))
         from misakanet.node.plans.feedback import plan_feedback
 
         fields = {
@@ -96,7 +96,7 @@ class Reporting(Workspace):
         change, name = self._write(
             lambda catalog: plan_feedback(catalog, fields | references, self.name), push
         )
-        note = "" if change.events else "It was already reported."
+        note = self._unknown_skill_note(name) if change.events else "It was already reported."
         weight = self._weight(name)
         reported = Reported(
             change.delivery, len(change.events), change.redacted, name, weight, note
@@ -141,7 +141,7 @@ class Reporting(Workspace):
             raise InvalidInput(f"A report goes via one of: {', '.join(VIAS)}.")
         return via == "issues" or (via == "auto" and bool(self.config.text("issues.repo")))
 
-    def _file(self, report: "Report", push: bool) -> Reported:
+    def _file(self, report: "Report", push: bool, note: str = "") -> Reported:
         from misakanet.sync.issues.queue import Flushed, enqueue, was_refused
 
         queued = enqueue(self.state_dir / _ISSUE_QUEUE, self.config, report)
@@ -150,9 +150,14 @@ class Reporting(Workspace):
             raise MisakaError(f"The issue was not filed. {flushed.reason} Try --via git.")
         waiting = queued.exists() if queued else bool(push and flushed.waiting)
         delivery = Delivery("queued", flushed.reason) if waiting else Delivery("shared")
-        reported = Reported(delivery, int(bool(queued)))
+        reported = Reported(delivery, int(bool(queued)), note=note)
         reported.issues = flushed
         return reported
+
+    def _unknown_skill_note(self, skill: str) -> str:
+        from misakanet.node.plans.feedback import unknown_skill_note
+
+        return self._read(lambda catalog: unknown_skill_note(catalog, skill))
 
     def _weight(self, skill: str) -> float | None:
         from misakanet.storage.graph_source import skill_graph

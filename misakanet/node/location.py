@@ -39,12 +39,12 @@ def _is_swarm(folder: Path) -> bool:
 def last_repo() -> Path | None:
     """The one last made by `init` or `join`. It may be gone."""
     last = _memory().get("last")
-    return Path(last) if isinstance(last, str) else None
+    return Path(last) if last else None
 
 
 def node_name(given: str | None, config: Config, root: Path) -> str:
     name = given or os.environ.get("MISAKANET_NODE_ID") or config.text("node.name")
-    name = name or _memory().get("names", {}).get(str(root))
+    name = name or _memory()["names"].get(str(root))
     return checked_name(name or _host_name())
 
 
@@ -62,12 +62,31 @@ def _host_name() -> str:
     return host.partition(".")[0].lower() or "node"
 
 
-def remember(root: Path, name: str | None) -> None:
-    """Make `root` the default repo, and `name` the node's name there."""
+def inherited_name(root: PathLike, config: Config) -> str | None:
+    """The name for a new clone: the last given to `init` or `join`, unless one is configured."""
+    if os.environ.get("MISAKANET_NODE_ID") or config.text("node.name"):
+        return None
     memory = _memory()
-    names = memory.get("names", {}) | ({str(root): name} if name else {})
-    write_json(state_dir() / "repos.json", memory | {"last": str(root), "names": names})
+    names = memory["names"]
+    earlier = names.get(str(absolute(root)))
+    name: str | None = earlier or memory.get("name") or names.get(memory.get("last"))
+    return name
+
+
+def remember(root: Path, name: str | None) -> None:
+    """Make `root` the default repo, and `name` the node's name there and in later clones."""
+    memory = _memory()
+    if name:
+        memory |= {"name": name, "names": memory["names"] | {str(root): name}}
+    write_json(state_dir() / "repos.json", memory | {"last": str(root)})
 
 
 def _memory() -> dict[str, Any]:
-    return read_json(state_dir() / "repos.json", dict[str, Any]())
+    """What `remember` stored, without any part that has been damaged since."""
+    stored = read_json(state_dir() / "repos.json", dict[str, Any]())
+    names = stored["names"] if isinstance(stored.get("names"), dict) else {}
+    memory = {key: value for key, value in stored.items() if isinstance(value, str)}
+    return {
+        **memory,
+        "names": {root: name for root, name in names.items() if isinstance(name, str)},
+    }

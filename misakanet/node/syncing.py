@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
-from misakanet.config import Config
+from misakanet.config import Config, load_config
 from misakanet.model import layout
 from misakanet.node import location
 from misakanet.node.location import PathLike
@@ -35,7 +35,7 @@ class Syncing(Workspace):
         """Make a knowledge repo, or adopt one, and make it the default. Safe to repeat."""
         from misakanet.node.clone import setup
 
-        node = cls(setup.folder_to_init(path, bool(remote)), name, config)
+        node, name = cls._to_set_up(setup.folder_to_init(path, bool(remote)), name, config)
         publisher = setup.init(node.root, node._publisher, remote, replace_remote, issue_form)
         return node._set_up(publisher, name)
 
@@ -51,8 +51,20 @@ class Syncing(Workspace):
         """Clone a swarm's repo, which may be empty, and make it the default. Safe to repeat."""
         from misakanet.node.clone import setup
 
-        node = cls(path or setup.folder_to_join(url), name, config)
+        node, name = cls._to_set_up(path or setup.folder_to_join(url), name, config)
         return node._set_up(setup.join(node.root, node._publisher, url), name)
+
+    @classmethod
+    def _to_set_up(
+        cls, root: PathLike, name: str | None, config: Config | None
+    ) -> tuple[Self, str | None]:
+        """The node, and the name to remember for it. A clone that is in use keeps its own."""
+        from misakanet.node.clone import setup
+
+        config = config or load_config()
+        if not name and setup.is_new(location.absolute(root)):
+            name = location.inherited_name(root, config)
+        return cls(root, name, config), name
 
     def _set_up(self, publisher: "Publisher", name: str | None) -> Self:
         location.remember(self.root, self.name if name else None)

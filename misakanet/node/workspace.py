@@ -63,6 +63,7 @@ class Workspace:
         self._latest = _Latest()
         self._is_agent = False
         self._may_keep = True
+        self._own_name = self.name
 
     def as_node(self, name: str) -> Self:
         """The same clone and cache, acting under another name."""
@@ -143,9 +144,9 @@ class Workspace:
         from misakanet.node.clone.publisher import Publisher
 
         self._require_folder()
-        return Publisher(
-            self.root, self.name, self.config.number("sync.timeout_seconds"), self.fence
-        )
+        timeout = self.config.number("sync.timeout_seconds")
+        own_name = self.name == self._own_name and not self.config.flag("node.shared_name")
+        return Publisher(self.root, self.name, timeout, self.fence, own_name)
 
     def _write(self, plan: "Plan[T]", push: bool) -> "tuple[Change, T]":
         """Run a plan on one snapshot, taken under the write lock, and publish its change."""

@@ -16,7 +16,7 @@ from misakanet.errors import InvalidInput, MisakaError
 from misakanet.model.lesson import label
 from misakanet.model.structured import json_prefix
 from misakanet.storage.git.dead_locks import run_locking
-from misakanet.storage.git.repo import Repo, Result
+from misakanet.storage.git.repo import Repo, Result, SigningFailed
 from misakanet.sync.remote import served_locks
 
 REF = "refs/misaka/hub-lease"
@@ -137,8 +137,7 @@ class Lease:
     def _swap(self, expected: str, terms: Terms, push: Callable[[list[str]], Result]) -> Result:
         # The nonce makes each renewal a new commit, even within one second.
         fields = json.dumps(terms._asdict() | {"nonce": os.urandom(8).hex()})
-        tree = self._repo.run("mktree", input="")
-        commit = self._repo.commit_tree(tree, [], f"Hub lease\n\n{fields}", "hub")
+        commit = self._commit(f"Hub lease\n\n{fields}")
         started = time.monotonic()
         result = push([f"--force-with-lease={REF}:{expected}", f"{commit}:{REF}"])
         if result.code == 0:
@@ -146,8 +145,18 @@ class Lease:
             self.detail, self.blocked, self._theirs = "holds the lease", False, ""
             if terms.holder:
                 self._good_until = started + min(terms.seconds, _LONGEST_TERM) * _TRUSTED_SHARE
+        else:
+            self._repo.signing_fault = ""  # The remote may want a signature, so ask again.
         self._forget(commit)
         return result
+
+    def _commit(self, message: str) -> str:
+        tree = self._repo.run("mktree", input="")
+        try:
+            return self._repo.commit_tree(tree, [], message, "hub")
+        except SigningFailed:
+            # A lease holds no knowledge, and a locked key should not leave the swarm with no hub.
+            return self._repo.commit_tree(tree, [], message, "hub", sign=False)
 
     def _push(self, words: list[str]) -> Result:
         options = ("--no-verify", "--no-follow-tags", "--recurse-submodules=no")

@@ -19,20 +19,24 @@ _FEW = 1000
 Files = dict[str, Entry | None]
 
 
-def merge(repo: Repo, theirs: str, ours: str, node: str) -> str:
+def merge(repo: Repo, theirs: str, ours: str, node: str, sign: bool = True) -> str:
     """A commit that holds both. On a clash, `theirs` keeps the path."""
     if not ours or not theirs or ours == theirs:
         return ours or theirs
     bases = repo.merge_bases(theirs, ours)
     if theirs in bases or ours in bases:
         return ours if theirs in bases else theirs
+    tree = merged_tree(repo, common_base(repo, bases, node), ours, theirs)
+    return repo.commit_tree(tree, [theirs, ours], MERGE_SUBJECT, node, sign)
+
+
+def common_base(repo: Repo, bases: list[str], node: str) -> str:
+    """One commit for all of `bases`. It is never published, so the signer is spared it."""
     base = ""
-    for each in sorted(bases):
+    for each in bases:
         # Nodes that folded the same inboxes in different orders have several bases.
-        base = merge(repo, base, each, node)
-    return repo.commit_tree(
-        merged_tree(repo, base, ours, theirs), [theirs, ours], MERGE_SUBJECT, node
-    )
+        base = merge(repo, base, each, node, sign=False)
+    return base
 
 
 def merged_tree(repo: Repo, base: str, ours: str, theirs: str) -> str:
@@ -91,9 +95,8 @@ class _TreeMerge:
 
     def editor(self, path: str) -> str:
         trailer = "--format=%(trailers:key=Node,valueonly)"
-        return one_line(
-            self.repo.run("log", "-1", "--no-merges", trailer, self.our_commit, "--", path)
-        )
+        last = ("log", "-1", "--topo-order", "--no-merges", trailer)
+        return one_line(self.repo.run(*last, self.our_commit, "--", path))
 
     def _may_share_a_lesson(self) -> bool:
         """Whether both sides may have changed one lesson. If not, none needs to be read."""

@@ -7,32 +7,29 @@ from misakanet.model import layout, limits
 from misakanet.model.text import one_line
 from misakanet.redaction.redact import find_secrets
 from misakanet.storage.git import objects
+from misakanet.storage.git.ancestry import Commit
 from misakanet.storage.git.gate import Held, objection_since
 from misakanet.storage.git.objects import PathChange
 from misakanet.storage.git.repo import Repo
 from misakanet.sync.merge import MERGE_SUBJECT
 
 
-def _log(repo: Repo, head: str, published: Sequence[str], *options: str) -> str:
-    revisions = "".join(f"{line}\n" for line in (head, *(f"^{each}" for each in published)))
-    return repo.run("log", "--stdin", "--no-notes", *options, input=revisions) if head else ""
-
-
-def undelivered(repo: Repo, head: str, published: Sequence[str]) -> list[str]:
-    """The messages of the commits that hold work which the remote lacks."""
-    entries = _log(repo, head, published, "-z", "--format=%P%n%B").split("\0")
-    commits = (entry.partition("\n") for entry in entries if entry)
+def work_in(commits: Sequence[Commit]) -> list[str]:
+    """The messages of those commits that hold work, as our own merges do not."""
     return [
-        message
-        for parents, _, message in commits
-        if not (" " in parents and message.startswith(MERGE_SUBJECT + "\n"))
+        each.message
+        for each in commits
+        if not (len(each.parents) > 1 and each.message.startswith(MERGE_SUBJECT + "\n"))
     ]
 
 
-def changes(repo: Repo, head: str, published: Sequence[str]) -> list[PathChange]:
+def changes(repo: Repo, commits: Sequence[Commit]) -> list[PathChange]:
     """Every file version in those commits, also one that a later commit replaced."""
-    raw = ("--format=", "-c", "--root", *objects.RAW)
-    return objects.parse_raw(_log(repo, head, published, *raw).lstrip("\0\n").replace("\0\0", "\0"))
+    if not commits:
+        return []
+    log = ("log", "--stdin", "--no-walk=unsorted", "--no-notes", "--format=", "-c", "--root")
+    raw = repo.run(*log, *objects.RAW, input="".join(f"{each.id}\n" for each in commits))
+    return objects.parse_raw(raw.lstrip("\0\n").replace("\0\0", "\0"))
 
 
 def other_work(found: Sequence[PathChange]) -> str:

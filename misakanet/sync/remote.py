@@ -1,4 +1,4 @@
-"""Fetch from and push to the swarm's remote, and tell its failures apart."""
+"""Fetch from and push to the swarm's remote."""
 
 import os
 import re
@@ -6,11 +6,13 @@ import shutil
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from misakanet.errors import MisakaError
 from misakanet.model.slug import slugify
-from misakanet.storage.git.branches import remote_name
+from misakanet.storage.git.ancestry import is_shallow
+from misakanet.storage.git.branches import USUAL_NAMES, chosen_branch, remote_name
 from misakanet.storage.git.dead_locks import Locks, configure, run_locking
-from misakanet.storage.git.repo import Repo, Result, without_credentials
+from misakanet.storage.git.messages import without_credentials
+from misakanet.storage.git.repo import Repo, Result
+from misakanet.sync.faults import RemoteFault, explain, lost_race
 
 INBOXES = "misaka/inbox/"
 
@@ -18,30 +20,13 @@ Fence = Callable[[Callable[[Sequence[str]], Result]], Result]
 """Wraps a push of the main branch. It is given a function that pushes with further `git push`
 arguments, and returns its result, or raises MisakaError to stop the delivery."""
 
-_LOST_RACE = re.compile(
-    r"\[rejected\]|cannot lock ref|failed to (?:update|lock)|incorrect old value|already exists"
-    r"|atomic (?:push |transaction )?fail|unable to migrate objects"
-)
-_DECLINED = re.compile(r"hook declined|declined due to|protected branch", re.IGNORECASE)
 _PASSING = re.compile(
     r"not our ref|cannot lock ref|did not send all|bad object|unable to update local"
 )
 _UNSTORABLE = re.compile(r"cannot lock ref|unable to update local|name too long|find remote ref")
 _INBOX = re.compile(rf"{INBOXES}[^/]+-([0-9a-f]{{12}})")
-_OTHER_HASH = re.compile("mismatched algorithms|support this repository's hash algorithm")
-_NO_ACCESS = re.compile(
-    r"Authentication|could not read (?:Username|Password)|Permission|denied|not allowed to push"
-    r"|not authorized|error: 40[13]|unable to create temporary object",
-    re.IGNORECASE,
-)
-
-
-class RemoteFault(MisakaError):
-    """The remote could not be reached, or refused us."""
-
-    def __init__(self, message: str, refused: bool = False) -> None:
-        super().__init__(message)
-        self.refused = refused
+_WHOLE_HISTORY = "--depth=2147483647"
+"""Unlike `--unshallow`, it is no error if another process has just done the same."""
 
 
 class Published(NamedTuple):
@@ -84,10 +69,22 @@ class Remote:
         self.name = remote_name(repo)
         self.url = without_credentials(repo.settings.get(f"remote.{self.name}.url", ""))
         self.timeout = timeout
-        self._local = local_branch
-        upstream = repo.settings.get(f"branch.{local_branch}.merge", "")
-        self.branch = upstream.removeprefix("refs/heads/") or local_branch
+        self.local = local_branch
+        merge = repo.settings.get(f"branch.{local_branch}.merge", "")
+        self.upstream = merge.removeprefix("refs/heads/")
+        follows = self.upstream and not self._belongs_to_another(self.upstream)
+        self.branch = self.upstream if follows else local_branch
+        self.start = ""
+        """While the remote lacks a branch that the user chose: the tip of its default branch."""
         self._tracking = f"refs/remotes/{self.name}/"
+
+    def _belongs_to_another(self, name: str) -> bool:
+        """Whether the user chose a branch apart from the local one that follows `name`."""
+        return chosen_branch(self.repo) == self.local and any(
+            key.startswith("branch.") and key.endswith(".merge") and value == f"refs/heads/{name}"
+            for key, value in self.repo.settings.items()
+            if key != f"branch.{self.local}.merge"
+        )
 
     def known(self) -> Published:
         """Without the network."""
@@ -99,25 +96,34 @@ class Remote:
         inboxes = {name: tip for name, tip in refs.items() if name.startswith(INBOXES)}
         return Published(refs.get(self.branch, ""), inboxes)
 
-    def fetch(self) -> Published:
+    def fetch(self, was_there: bool = False) -> Published:
+        """`was_there` says that the remote once had our branch. If it is gone, it was renamed."""
         published = self._fetch()
         if not published.tip and (default := self.default_branch()) not in ("", self.branch):
-            self.branch = default
-            published = self._fetch()
-        if f"branch.{self._local}.merge" not in self.repo.settings or self.branch != self._local:
-            configure(self.repo, "sync", f"branch.{self._local}.remote", self.name)
-            configure(self.repo, "sync", f"branch.{self._local}.merge", f"refs/heads/{self.branch}")
+            is_ours = chosen_branch(self.repo) == self.local and self.local not in USUAL_NAMES
+            if self._belongs_to_another(default) or (is_ours and not was_there):
+                published = self._fetch(default)
+                self.start = self.repo.resolve(self._tracking + default)
+            else:
+                self.branch = default
+                published = self._fetch()
+        if self.upstream != self.branch:
+            configure(self.repo, "sync", f"branch.{self.local}.remote", self.name)
+            configure(self.repo, "sync", f"branch.{self.local}.merge", f"refs/heads/{self.branch}")
+            self.upstream = self.branch
         return published
 
-    def _fetch(self) -> Published:
+    def _fetch(self, *also: str) -> Published:
         # As patterns, so that a branch that does not exist yet is no error.
-        names = [f"{self.branch}*", f"{INBOXES}*"]
+        names = [f"{name}*" for name in (self.branch, INBOXES, *also)]
         options = (
             "--progress",
             "--prune",
             "--no-tags",
             "--no-recurse-submodules",
             "--no-write-fetch-head",
+            "--no-filter",  # A partial clone would fetch each new file later, with no time limit.
+            *([_WHOLE_HISTORY] if is_shallow(self.repo) else []),
         )
         for _ in range(5):
             specs = (f"+refs/heads/{name}:{self._tracking}{name}" for name in names)
@@ -146,7 +152,7 @@ class Remote:
         named = re.findall(r"refs/heads/(\S+)", result.out)
         named = [name for name in named if not name.startswith(("misaka/", "-"))]
         if named and not result.out.startswith("ref:"):
-            return next((usual for usual in ("main", "master") if usual in named), str(named[0]))
+            return next((usual for usual in USUAL_NAMES if usual in named), str(named[0]))
         return named[0] if named else self._unborn_branch()
 
     def _unborn_branch(self) -> str:
@@ -170,8 +176,7 @@ class Remote:
             return self._push(f"{commit}:refs/heads/{self.branch}", *extra)
 
         result = fence(send) if fence else send(())
-        said = result.out + result.err
-        if result.code and (_DECLINED.search(said) or not _LOST_RACE.search(said)):
+        if result.code and not lost_race(result):
             raise self._fault(result)
         return not result.code
 
@@ -191,34 +196,16 @@ class Remote:
 
     def _push(self, *args: str) -> Result:
         options = ("--porcelain", "--progress", "--no-follow-tags", "--recurse-submodules=no")
-        return self._talk("push", *options, self.name, *args)
+        # A clone of a single branch would otherwise keep no note of what it pushed to another.
+        tracked = f"remote.{self.name}.fetch=+refs/heads/*:{self._tracking}*"
+        return self._talk("-c", tracked, "push", *options, self.name, *args, pushing=True)
 
-    def _talk(self, *args: str) -> Result:
+    def _talk(self, *args: str, pushing: bool = False) -> Result:
         shared = ("packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock")
-        locks = {self.repo.common_dir: (f"{self._tracking}**/*.lock", *shared)}
+        locks = {self.repo.common_dir: (f"{self._tracking}**/*.lock", "shallow.lock", *shared)}
         served = ("refs/heads/**/*.lock", "refs/misaka/*.lock", "HEAD.lock", *shared)
-        there = served_locks(self.repo, self.name, *served) if args[0] == "push" else {}
+        there = served_locks(self.repo, self.name, *served) if pushing else {}
         return run_locking(self.repo, "sync", {**locks, **there}, *args, timeout=self.timeout)
 
     def _fault(self, result: Result) -> RemoteFault:
-        refused = re.search(r"\[remote rejected\] \((.*)\)", result.out)
-        said = result._replace(err=f"{result.err}\n{refused[1] if refused else ''}").reason
-        if result.disk_is_full and not refused:
-            return RemoteFault(f"the disk is full: {said}. Free some space")
-        if _OTHER_HASH.search(said):
-            return RemoteFault(
-                f"one of {self.name} and this repo uses SHA-1, and the other SHA-256. Run "
-                f"`misaka join URL NEW-FOLDER`, and then `misaka import {self.repo.root}`"
-            )
-        if _NO_ACCESS.search(said) and not _DECLINED.search(said):
-            return RemoteFault(
-                f"{self.name} denied access: {said}. "
-                "Give git a credential helper or an SSH key that works without a prompt"
-            )
-        if refused:
-            return RemoteFault(
-                f"{self.name} refused the push: {said}. "
-                "If it objects to a file, correct that and run `misaka sync --squash`",
-                refused=True,
-            )
-        return RemoteFault(f"{self.name} is unreachable: {said}")
+        return explain(result, self.name, self.repo.root)

@@ -10,6 +10,7 @@ from itertools import count
 from misakanet.errors import MisakaError
 from misakanet.model import layout, limits
 from misakanet.model.text import decode, one_line
+from misakanet.storage.git.ancestry import Commit, commits_beyond
 from misakanet.storage.git.branches import knowledge_branch, movable_branch
 from misakanet.storage.git.checkout import LocalChanges, advance, finish_interrupted, mend_index
 from misakanet.storage.git.dead_locks import run_locking
@@ -21,10 +22,12 @@ from misakanet.storage.git.objects import PathChange, read_file_at
 from misakanet.storage.git.obstructions import pin_attributes
 from misakanet.storage.git.pending import finish_saving
 from misakanet.storage.git.repo import Blocked, Repo
+from misakanet.storage.git.work_tree import fill_in, left_out
 from misakanet.storage.swarm_file import parse_swarm, require_writable
 from misakanet.sync import outgoing
+from misakanet.sync.faults import RemoteFault
 from misakanet.sync.merge import MERGE_SUBJECT, merge
-from misakanet.sync.remote import Fence, Published, Remote, RemoteFault, inbox_base
+from misakanet.sync.remote import Fence, Published, Remote, inbox_base
 from misakanet.sync.rewrite import RemoteMemory, Rewritten, replay, squashed
 
 RACES_BEFORE_INBOX = 2
@@ -44,6 +47,8 @@ class Exchange:
     changes: list[PathChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     pushes: int = 0
+    moved: tuple[str, str] | None = None
+    """The branch's tip before and after, if it took in commits from the remote."""
 
 
 @contextmanager
@@ -56,6 +61,7 @@ def writing(repo: Repo) -> Iterator[None]:
         with suppress(MisakaError, OSError):
             mend_index(repo)
             finish_interrupted(repo)
+        fill_in(repo)
         yield
 
 
@@ -72,11 +78,6 @@ class Replicator:
         self.memory = RemoteMemory(repo, self.remote)
         self.result = Exchange()
 
-    def undelivered(self) -> int:
-        """How many commits wait for delivery, as of the last fetch."""
-        head = self.repo.resolve(self.branch.ref)
-        return len(outgoing.undelivered(self.repo, head, self.remote.known().heads))
-
     def exchange(
         self,
         send: bool = True,
@@ -89,14 +90,16 @@ class Replicator:
             with clone_lock(self.repo, "sync", 2 * self.timeout):
                 published = self._fetch(accept_rewrite)
                 if squash:
-                    self._replace_history(
-                        squashed(self.repo, self._head(), published.tip, self.node)
-                    )
+                    onto = published.tip or self.remote.start
+                    self._replace_history(squashed(self.repo, self._head(), onto, self.node))
                 self._race(published, send, tidy)
+            if left_out(self.repo):
+                with writing(self.repo):  # It fills a sparse checkout in.
+                    pass
         except (MisakaError, OSError) as fault:
             self.result.not_pulled = str(fault).rstrip(".")
             # After a rewrite, what counted as delivered may no longer be.
-            if isinstance(fault, Rewritten) or self.undelivered():
+            if isinstance(fault, Rewritten) or self.memory.undelivered(self._head()):
                 self.result.undelivered = self.result.not_pulled
         return self.result
 
@@ -105,7 +108,7 @@ class Replicator:
 
     def _fetch(self, accept_rewrite: bool = False) -> Published:
         seen = self.memory.before_fetch()
-        published = self.remote.fetch()
+        published = self.remote.fetch(was_there=bool(seen))
         if self.memory.was_rewritten(seen, published.tip, self._head()):
             if not accept_rewrite:
                 raise Rewritten(self.remote.name)
@@ -136,16 +139,15 @@ class Replicator:
         for attempt in count(1):
             head = self._head()
             folded, waiting = self._sort_inboxes(published)
-            work = outgoing.undelivered(
-                self.repo, head, [published.tip, *waiting] if published.tip else []
-            )
-            obstacle = self._obstacle(head, work, published.tip, waiting) if work else ""
+            commits = commits_beyond(self.repo, head, [published.tip, *waiting])
+            work = bool(outgoing.work_in(commits))
+            obstacle = self._obstacle(head, commits, published.tip) if work else ""
             if work and not send:
                 obstacle = obstacle or "it has not been sent yet"
             self.result.undelivered = obstacle
             # A node in a hurry to deliver leaves the folding to others after its first try.
             folding = waiting if not alone and (tidy or attempt == 1 or not work) else []
-            target = self._target(published.tip, folding, head, bool(work))
+            target = self._target(published.tip, folding, head, work)
             if obstacle or not send or target == published.tip:
                 break
             target = self._indexed(target, published.tip)
@@ -164,7 +166,7 @@ class Replicator:
                 break
             if work and attempt >= RACES_BEFORE_INBOX and not self.fence and published.tip:
                 self.result.pushes += 1
-                work = [] if self.remote.push_inbox(head, self.node, published.tip) else work
+                work = not self.remote.push_inbox(head, self.node, published.tip)
             if (not work and not tidy) or (
                 attempt >= RACES_BEFORE_INBOX and time.monotonic() > deadline
             ):
@@ -191,11 +193,15 @@ class Replicator:
         for name, tip in published.inboxes.items():
             if name in folded:
                 continue
+            # `--merged` walks by date, and so it may have missed this one.
+            if not (commits := commits_beyond(self.repo, tip, [published.tip])):
+                folded.append(name)
+                continue
             if not inbox_base(name):
                 fault = "no node names an inbox so"
             elif not self.repo.is_ancestor(inbox_base(name), published.tip):
                 fault = "it predates a history rewrite"
-            elif outgoing.other_work(outgoing.changes(self.repo, tip, [published.tip])):
+            elif outgoing.other_work(outgoing.changes(self.repo, commits)):
                 fault = "it holds more than knowledge"
             else:
                 waiting.append(tip)
@@ -203,30 +209,28 @@ class Replicator:
             self.result.notes.append(f"Ignored the branch {one_line(name, 120)}: {fault}.")
         return folded, waiting
 
-    def _obstacle(self, head: str, messages: list[str], tip: str, inboxes: list[str]) -> str:
+    def _obstacle(self, head: str, commits: list[Commit], tip: str) -> str:
         if self.branch.obstacle:
             return self.branch.obstacle
+        if not tip and (tip := self.remote.start):
+            commits = commits_beyond(self.repo, head, [tip])  # The rest is published already.
         if tip:
             theirs = read_file_at(self.repo, tip, layout.SWARM_FILE, limits.CONFIG_BYTES)
             try:
                 require_writable(parse_swarm(decode(theirs)))
             except MisakaError as newer:
                 return str(newer).rstrip(".")
-        found = outgoing.changes(self.repo, head, [tip, *inboxes] if tip else [])
+        found = outgoing.changes(self.repo, commits)
         if reason := outgoing.other_work(found):
             return reason
-        if held := outgoing.leak(self.repo, found, messages, tip):
+        if held := outgoing.leak(self.repo, found, outgoing.work_in(commits), tip):
             self.result.held = [held]
             return f"in an unpushed commit, {held}, then run `misaka sync --squash`"
         return ""
 
     def _target(self, tip: str, inboxes: list[str], head: str, has_work: bool) -> str:
         """The commit that holds everything. If ours adds only merges, those are thrown away."""
-        if (
-            head
-            and inboxes
-            and not self.repo.run("rev-list", "-1", tip, *inboxes, f"^{head}", "--")
-        ):
+        if head and inboxes and all(self.repo.is_ancestor(each, head) for each in (tip, *inboxes)):
             return head
         for inbox in inboxes:
             tip = merge(self.repo, tip, inbox, self.node)
@@ -252,7 +256,10 @@ class Replicator:
                 if branch.tip != head:  # A lesson was saved while we talked to the remote.
                     target = merge(self.repo, target, branch.tip, self.node)
                 require_no_hand_move(self.repo, branch.tip, target)
-                self.result.changes += advance(self.repo, branch, target)
+                changes = advance(self.repo, branch, target)
+            self.result.changes += changes
+            if any(not layout.is_generated(each.path) for each in changes):
+                self.result.moved = (branch.tip, target)
         except (MisakaError, OSError) as fault:
             self.result.blocked_by_edits = isinstance(fault, LocalChanges)
             self.result.not_pulled = str(fault).rstrip(".")

@@ -8,18 +8,7 @@ import pytest
 
 from misakanet import MisakaError, Node
 from tests.support import TOKEN, git, misaka, misaka_json, settle
-
-
-def titles(node):
-    return sorted(each.title for each in node.lessons())
-
-
-def hook(swarm, script):
-    file = swarm.remote / "hooks/pre-receive"
-    file.parent.mkdir(exist_ok=True)
-    file.write_text(f"#!/bin/sh\n{script}\n")
-    file.chmod(0o755)
-    return file
+from tests.sync.setups import hook, titles
 
 
 def test_offline_is_queued_searchable_and_sent_with_the_next_write(swarm):

@@ -9,15 +9,17 @@ from misakanet.errors import MisakaError
 from misakanet.model import layout
 from misakanet.model.lesson import format_time
 from misakanet.model.text import one_line
+from misakanet.node.clone import namesakes
+from misakanet.node.clone.publisher import unshared_notes
 from misakanet.node.results import Finding, Status
 from misakanet.storage.catalog import Catalog
-from misakanet.storage.git import commits
 from misakanet.storage.git.branches import knowledge_branch
 from misakanet.storage.git.locks import foreign_locks
 from misakanet.storage.git.repo import Repo, is_clone
+from misakanet.storage.git.work_tree import Differences, differences, left_out
 from misakanet.storage.swarm_file import read_swarm, require_writable
-from misakanet.sync import outgoing
 from misakanet.sync.remote import Remote
+from misakanet.sync.rewrite import RemoteMemory
 
 _OLDEST_GIT = (2, 34)
 
@@ -36,18 +38,29 @@ def status(catalog: Catalog, node: str) -> Status:
     return summary._replace(
         remote=remote.url or None,
         branch=branch.name,
-        undelivered=len(outgoing.undelivered(repo, branch.tip, remote.known().heads))
-        if remote.name
-        else 0,
-        uncommitted=_uncommitted(repo),
-        obstacle=branch.obstacle,
+        undelivered=RemoteMemory(repo, remote).undelivered(branch.tip) if remote.name else 0,
+        uncommitted=_uncommitted(differences(repo)),
+        obstacle=branch.obstacle or _sparseness(repo),
         last_sync=format_time(synced) if synced else None,
     )
 
 
-def _uncommitted(repo: Repo) -> tuple[str, ...]:
-    changed = commits.uncommitted(repo)
-    return tuple(path for path in changed if layout.is_hand_editable(path) or layout.is_event(path))
+def _uncommitted(found: Differences) -> tuple[str, ...]:
+    return tuple(path for path in found.changed if not layout.is_generated(path))
+
+
+def _sparseness(repo: Repo) -> str:
+    if missing := len(left_out(repo)):
+        return (
+            f"a sparse checkout leaves out files that search needs: {missing}. Run `misaka sync`, "
+            f"or for good `git sparse-checkout add {' '.join(layout.FOLDERS)}`"
+        )
+    return ""
+
+
+def check_name(root: Path, node: str) -> list[Finding]:
+    warning = namesakes.warning(Repo(root), node) if is_clone(root) else ""
+    return [Finding("warning", "name", warning)] if warning else []
 
 
 def check_clone(root: Path, timeout: float) -> list[Finding]:
@@ -84,7 +97,12 @@ def _check_clone(root: Path, timeout: float) -> Iterator[Finding]:
         yield Finding("ok", "repo", f"{root}, on {branch.name}")
     for lock in foreign_locks(repo):
         yield Finding("warning", "lock", f"{lock} exists. If no git command is running, delete it.")
-    if edited := _uncommitted(repo):
+    if sparse := _sparseness(repo):
+        yield Finding("warning", "repo", f"In this clone, {sparse}.")
+    found = differences(repo)
+    for note in unshared_notes(found.excluded, found.stray):
+        yield Finding("warning", "edits", note)
+    if edited := _uncommitted(found):
         names = one_line(", ".join(edited[:20]), 200)
         yield Finding("warning", "edits", f"Not yet committed: {names}. Run `misaka sync`.")
     remote = Remote(repo, branch.name, timeout)
@@ -96,7 +114,7 @@ def _check_clone(root: Path, timeout: float) -> Iterator[Finding]:
         yield Finding("ok", "remote", f"{remote.url} answers")
     except MisakaError as error:
         yield Finding("error", "remote", f"{error}.")
-    if waiting := outgoing.undelivered(repo, branch.tip, remote.known().heads):
+    if waiting := RemoteMemory(repo, remote).undelivered(branch.tip):
         yield Finding(
-            "warning", "delivery", f"Commits not yet shared: {len(waiting)}. Run `misaka sync`."
+            "warning", "delivery", f"Commits not yet shared: {waiting}. Run `misaka sync`."
         )

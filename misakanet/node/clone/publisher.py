@@ -8,6 +8,7 @@ from pathlib import Path
 from misakanet.errors import MisakaError
 from misakanet.model import layout
 from misakanet.model.text import one_line
+from misakanet.node.clone import namesakes
 from misakanet.node.results import Delivery
 from misakanet.redaction.redact import find_secrets, redact
 from misakanet.storage.git import commits, pending
@@ -17,6 +18,7 @@ from misakanet.storage.git.hand_moves import other_ends
 from misakanet.storage.git.objects import PathChange
 from misakanet.storage.git.obstructions import clear_the_way
 from misakanet.storage.git.repo import Blocked, GitError, Repo, is_clone
+from misakanet.storage.git.work_tree import differences
 from misakanet.storage.swarm_file import read_swarm, render_swarm, require_writable
 from misakanet.sync.remote import Fence, object_format
 from misakanet.sync.replicate import Exchange, Replicator, writing
@@ -26,10 +28,13 @@ _UNFOUNDED = "unfounded"
 
 
 class Publisher:
-    def __init__(self, root: Path, node: str, timeout: float, fence: Fence | None) -> None:
+    def __init__(
+        self, root: Path, node: str, timeout: float, fence: Fence | None, own_name: bool = True
+    ) -> None:
+        """`own_name` is false for a name that other machines may rightly write under too."""
         if find_secrets(node):
             raise MisakaError("The node's name looks like a secret. Choose another with --node.")
-        self.repo = Repo(root)
+        self.repo = Repo(root, timeout, namesakes.machine_key() if own_name else b"")
         self.node = node
         self.timeout = timeout
         self.fence = fence
@@ -107,7 +112,7 @@ class Publisher:
             )
             self.held += edits.held + commits.commit(self.repo, message, self.node, edits.paths)
         except (MisakaError, OSError) as fault:
-            if commits.uncommitted(self.repo):
+            if differences(self.repo).changed:
                 self.uncommitted = str(fault).rstrip(".")
             return
         self.committed = sorted(set(edits.paths) - {each.path for each in self.held})
@@ -116,9 +121,7 @@ class Publisher:
                 f"Put back lessons that had vanished or were left empty: {lessons}. To delete them "
                 "on every node, delete the files and run `misaka sync --allow-deletions`."
             )
-        if unseen := commits.ignored(self.repo):
-            names = one_line(redact(", ".join(unseen[:20]))[0], 200)
-            self.notes.append(f"Not shared, as a .gitignore file excludes them: {names}.")
+        self.notes += unshared_notes(edits.excluded, edits.stray)
 
     def deliver(self, send: bool = True) -> Delivery:
         """After a write: share it, unless told not to."""
@@ -136,6 +139,8 @@ class Publisher:
             except (GitError, OSError) as fault:
                 self.exchange = Exchange(str(fault).rstrip("."), str(fault).rstrip("."))
             self.arrivals += self.exchange.changes
+            if self.exchange.moved:
+                namesakes.look(self.repo, self.node, *self.exchange.moved)
             if not self.exchange.not_pulled:
                 self.repo.note_sync()
         return self.delivery()
@@ -145,4 +150,20 @@ class Publisher:
         if not self.has_remote:
             return Delivery("local", unsaved)
         reason = unsaved or self.exchange.undelivered
-        return Delivery("queued" if reason else "shared", reason, self.exchange.not_pulled)
+        delivery = Delivery("queued" if reason else "shared", reason, self.exchange.not_pulled)
+        if self.repo.mark_key and (warning := namesakes.warning(self.repo, self.node)):
+            delivery.cautions = (warning,)
+        return delivery
+
+
+def unshared_notes(excluded: list[str], stray: list[str]) -> list[str]:
+    """Sentences on the lessons that search finds here, but `sync` leaves out."""
+    reasons = {
+        "a .gitignore file, .git/info/exclude or git's --skip-worktree excludes them": excluded,
+        "they look like an editor's or a tool's copies. Rename or delete them": stray,
+    }
+    return [
+        f"Not shared, as {reason}: {one_line(redact(', '.join(paths[:20]))[0], 200)}."
+        for reason, paths in reasons.items()
+        if paths
+    ]

@@ -15,11 +15,13 @@ from misakanet.model.text import digest, one_line
 from misakanet.node import location
 from misakanet.node.clone.publisher import Publisher
 from misakanet.node.location import PathLike
-from misakanet.storage.git.branches import knowledge_branch, remote_name
+from misakanet.storage.git.branches import USUAL_NAMES, chosen_branch, knowledge_branch, remote_name
 from misakanet.storage.git.dead_locks import configure, run_locking
 from misakanet.storage.git.locks import clone_lock
-from misakanet.storage.git.repo import Repo, is_clone, without_credentials
-from misakanet.sync.remote import Remote, RemoteFault
+from misakanet.storage.git.messages import without_credentials
+from misakanet.storage.git.repo import Repo, is_clone
+from misakanet.sync.faults import RemoteFault
+from misakanet.sync.remote import Remote
 from misakanet.sync.replicate import WRITE_PATIENCE
 
 
@@ -44,6 +46,11 @@ def folder_to_join(url: str) -> Path:
     if folder.exists() and _url_of(folder) not in ("", url):
         return clones_dir() / f"{name}-{digest(url, length=6)}"
     return folder
+
+
+def is_new(root: Path) -> bool:
+    """Whether no node has yet written or synced in this folder."""
+    return not (is_clone(root) and Repo(root).private.exists())
 
 
 def init(
@@ -104,6 +111,8 @@ def _pull_first(publisher: Publisher) -> str:
         name = Remote(repo, branch.name, publisher.timeout).default_branch() or branch.name
     except RemoteFault as fault:
         return str(fault)
+    if chosen_branch(repo) not in ("", *USUAL_NAMES):
+        name = chosen_branch(repo)
     with clone_lock(repo, "write", WRITE_PATIENCE):
         if not knowledge_branch(repo).tip:
             point = ("symbolic-ref", "HEAD", f"refs/heads/{name}")

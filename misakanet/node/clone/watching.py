@@ -29,6 +29,7 @@ class Watch:
         self._cache, self._read = cache, read
         self._report = report
         self._problem = ""
+        self._cautions: tuple[str, ...] = ()
         self._stamp = ""
         self._lessons: dict[str, int] = {}
         self._cases: dict[str, str] = {}
@@ -74,7 +75,7 @@ class Watch:
     def _talk(self, exchange: Callable[[], SyncReport]) -> None:
         """Report a problem when it starts and when it ends, not at each try."""
         try:
-            problem = exchange().problem if is_clone(self._root) else ""
+            problem = self._heed(exchange()) if is_clone(self._root) else ""
         except (MisakaError, OSError) as error:
             problem = str(error)
         if bool(problem) != bool(self._problem):
@@ -84,6 +85,14 @@ class Watch:
         self._problem = problem
         if problem:
             raise MisakaError(problem)
+
+    def _heed(self, report: SyncReport) -> str:
+        """Pass on each new caution, and give the report's problem."""
+        for caution in report.delivery.cautions:
+            if caution not in self._cautions:
+                self._report(News("warning", caution))
+        self._cautions = report.delivery.cautions
+        return report.problem
 
     def _look(self, catalog: Catalog) -> list[News]:
         """What changed since the last look."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from misakanet.storage.git.dead_locks import run_locking
 from misakanet.storage.git.repo import Blocked, Repo
 
+USUAL_NAMES = ("main", "master")
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -35,6 +36,11 @@ def remote_name(repo: Repo) -> str:
     return "origin" if "origin" in names else names[0] if len(names) == 1 else ""
 
 
+def chosen_branch(repo: Repo) -> str:
+    """What `misaka.branch` in git's config names. `init` and `join` set it too."""
+    return repo.settings.get("misaka.branch", "").removeprefix("refs/heads/")
+
+
 def knowledge_branch(repo: Repo) -> Branch:
     """`misaka.branch` in git's config, else the remote's default, else main or master."""
     remote_head = f"refs/remotes/{remote_name(repo) or 'origin'}/HEAD"
@@ -52,9 +58,12 @@ def knowledge_branch(repo: Repo) -> Branch:
     default = next(
         (row[2].removeprefix(remote_head[:-4]) for row in rows if row[0] == remote_head), ""
     )
-    usual = (current,) if current in ("main", "master") else ("main", "master")
-    candidates = (repo.settings.get("misaka.branch", ""), default, *usual, current)
-    name = next((each for each in candidates if each and (each in tips or each == current)), "main")
+    usual = (current,) if current in USUAL_NAMES else USUAL_NAMES
+    name = chosen_branch(repo)
+    # A clone's master that was renamed to main, or the reverse, is still the chosen branch.
+    if not name or (name in USUAL_NAMES and name not in (*tips, current)):
+        candidates = (default, *usual, current)
+        name = next((e for e in candidates if e and (e in tips or e == current)), "main")
 
     obstacle = ""
     if operation := unfinished_operation(repo):
@@ -64,7 +73,13 @@ def knowledge_branch(repo: Repo) -> Branch:
         )
     elif name != current:
         where = f"branch {current}" if current else "a detached commit"
-        obstacle = f"{where} is checked out, not {name}. Run `git switch {name}` when you are done"
+        advice = f"Run `git switch {name}` when you are done"
+        if name not in tips and name == chosen_branch(repo):
+            advice = (
+                f"Run `git switch {name}`, or `git switch -c {name}` if the remote lacks it too. "
+                "`git config misaka.branch NAME` chooses another"
+            )
+        obstacle = f"{where} is checked out, not {name}. {advice}"
     return Branch(name, tips.get(name, ""), obstacle)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from misakanet.errors import InvalidInput
-from misakanet.files import is_confined, is_plain
+from misakanet.files import is_confined
 from misakanet.model import layout, limits
 from misakanet.model.events import parse_event
 from misakanet.model.text import decode, encodable
@@ -17,6 +17,7 @@ from misakanet.storage.git.checkout import advance, correct_index, place_again
 from misakanet.storage.git.gate import Held, objection_since
 from misakanet.storage.git.index_page import with_index
 from misakanet.storage.git.repo import Repo
+from misakanet.storage.git.work_tree import differences
 
 _MANY_DELETIONS = 10
 _CONFLICT_MARKERS = re.compile(r"^<{7} ", re.MULTILINE)
@@ -27,6 +28,8 @@ class HandEdits(NamedTuple):
     paths: list[str]
     held: list[Held]
     restored: list[str]
+    excluded: list[str]
+    stray: list[str]
 
 
 def commit(repo: Repo, message: str, node: str, edited: Iterable[str] = ()) -> list[Held]:
@@ -66,28 +69,9 @@ def _inspect(repo: Repo, path: str) -> Held | None:
     return objection_since(repo, "HEAD", path, data)
 
 
-def uncommitted(repo: Repo) -> list[str]:
-    """The knowledge paths that differ from the last commit."""
-    output = repo.run(
-        *("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"),
-        *("--ignore-submodules=all", "--", *layout.FOLDERS, *layout.FILES),
-    )
-    return sorted(filter(is_plain, {entry[3:] for entry in output.split("\0") if entry}))
-
-
-def ignored(repo: Repo) -> list[str]:
-    """The lessons that a .gitignore keeps from being committed."""
-    tops = ("", layout.LESSONS, layout.REFERENCE)
-    if not any(os.path.isfile(repo.root / top / ".gitignore") for top in tops):
-        return []  # Asking git costs a walk over every file.
-    options = ("-z", "--others", "--ignored", "--exclude-per-directory=.gitignore")
-    found = repo.run("ls-files", *options, "--", layout.LESSONS, layout.REFERENCE)
-    return list(filter(layout.is_lesson, found.split("\0")))
-
-
 def hand_edits(repo: Repo, allow_deletions: bool) -> HandEdits:
     """Sort what people changed into what to commit, hold back and put back."""
-    changed = uncommitted(repo)
+    changed, excluded, stray = differences(repo)
     tracked = (
         set(repo.attempt("ls-tree", "-r", "-z", "--name-only", "HEAD").out.split("\0"))
         if changed
@@ -107,25 +91,24 @@ def hand_edits(repo: Repo, allow_deletions: bool) -> HandEdits:
     ignores_case = repo.settings.get("core.ignorecase") == "true"
     spellings = Counter(map(str.lower, tracked if ignores_case else ()))
 
-    edits = HandEdits([], [], [])
+    edits = HandEdits([], [], [], excluded, stray)
     for path in changed:
         if layout.is_generated(path) or (layout.is_event(path) and path in gone):
             edits.restored.extend([path] if path in tracked else [])
-        elif layout.is_event(path) or layout.is_hand_editable(path):
-            if path in gone:
-                if path in tracked and (accident or path == layout.SWARM_FILE):
-                    edits.restored.append(path)
-                else:
-                    edits.paths.append(path)
-            elif spellings[path.lower()] > 1:
-                reason = "differs from another file only in case. Rename one of them, on Linux"
-                edits.held.append(Held(path, 0, reason))
-            elif _is_blank(repo, path):
-                edits.restored.extend([path] if path in tracked else [])
-            elif held := _unfit(repo, path):
-                edits.held.append(held)
+        elif path in gone:
+            if path in tracked and (accident or path == layout.SWARM_FILE):
+                edits.restored.append(path)
             else:
                 edits.paths.append(path)
+        elif spellings[path.lower()] > 1:
+            reason = "differs from another file only in case. Rename one of them, on Linux"
+            edits.held.append(Held(path, 0, reason))
+        elif _is_blank(repo, path):
+            edits.restored.extend([path] if path in tracked else [])
+        elif held := _unfit(repo, path):
+            edits.held.append(held)
+        else:
+            edits.paths.append(path)
     return edits
 
 

@@ -6,7 +6,6 @@ those, and it was made while that git ran.
 """
 
 import json
-import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from typing import Any
 
 from misakanet.files import read_json, remove
 from misakanet.storage.git.repo import TIMED_OUT, Repo, Result
+from misakanet.storage.git.trace import all_ended, culprit
 
 Locks = Mapping[Path, Sequence[str]]
 """Glob patterns, by the git folder that they are in."""
@@ -24,9 +24,6 @@ _SILENCE = 3.0
 """Git takes a lock within this many seconds of a line in its trace."""
 _GRACE = 2.0
 """A living git holds a lock for milliseconds. One that is this old has been abandoned."""
-_START = re.compile(rb'"event":"version","sid":"([^"]*)"')
-_END = re.compile(rb'"event":"(?:atexit|signal)","sid":"([^"]*)"')
-"""On either event git removes its own lock files."""
 
 
 def run_locking(
@@ -45,6 +42,8 @@ def run_locking(
     _note(repo, name).write_text(json.dumps(note))
     env = {"GIT_TRACE2_EVENT": str(trace), "GIT_TRACE2_EVENT_NESTING": "1"}
     result = repo.network(*args, timeout=timeout or _LOCAL_PATIENCE, env=env, input=input)
+    if result.code:
+        result = result._replace(culprit=culprit(trace))
     if result.code not in (0, TIMED_OUT):
         clear_dead_locks(repo, name)  # It may have been killed while we live.
     _note(repo, name).unlink(missing_ok=True)
@@ -79,12 +78,7 @@ def clear_dead_locks(repo: Repo, name: str) -> None:
 
 
 def _suspects(note: dict[str, Any], started: float, trace: Path) -> Iterator[tuple[Path, float]]:
-    said = b""
-    with suppress(OSError):
-        said = trace.read_bytes()
-    # Its children count too: among them is the serving side of a remote on this disk.
-    # They are told apart by id, since one that detaches exits twice.
-    if set(_START.findall(said)) <= set(_END.findall(said)):
+    if all_ended(trace):
         return
     ended = (_made(trace) or started) + _SILENCE
     for folder, patterns in note["locks"].items():

@@ -1,5 +1,6 @@
 """Run the user's own git, through GitPython, without ever prompting or hanging."""
 
+import hmac
 import os
 import re
 import shutil
@@ -15,10 +16,10 @@ from typing import Any, NamedTuple
 from misakanet.errors import MisakaError
 from misakanet.files import temporary_name
 from misakanet.model import layout
-from misakanet.model.text import one_line
-from misakanet.redaction.redact import redact
+from misakanet.storage.git.messages import summary
 
 TIMED_OUT = 124
+SIGNING_ADVICE = "Make the key usable without a prompt, as with ssh-add or an unlocked gpg-agent"
 
 _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -33,16 +34,13 @@ _OPTIONS = (
     *("-c", "core.fsyncMethod=batch"),
     *("-c", "core.filesRefLockTimeout=1000"),
     *("-c", "core.safecrlf=false"),
+    *("-c", "core.ignoreStat=false"),
+    # In a sparse index, `update-index --index-info` repeats the entries that it should replace.
+    *("-c", "index.sparse=false"),
     *("-c", "log.showSignature=false"),
     *("-c", "color.ui=false"),
 )
-_CHATTER = re.compile(
-    r"(remote: )?(hint:|To |From |Total |Delta compression|Done$|Please make sure|and the repo"
-    r"|(Enumerating|Counting|Compressing|Writing|Receiving|Resolving|Unpacking) \w+:"
-    r"|error: failed to push some refs|fatal: Could not read from remote)"
-)
 _NO_ROOM = re.compile("No space left|quota exceeded|File too large|Out of diskspace")
-_CREDENTIALS = re.compile(r"(https?://)[^/@\s]+@")
 
 
 class GitError(MisakaError):
@@ -53,10 +51,16 @@ class Blocked(MisakaError):
     """The clone cannot take a commit or a checkout right now. Nothing was lost."""
 
 
+class SigningFailed(Blocked):
+    """The user's git wants commits signed, and its signer failed or waits for a person."""
+
+
 class Result(NamedTuple):
     code: int
     data: bytes
     err: str
+    culprit: str = ""
+    """The hook or signer that made it fail, as `trace.culprit` names it."""
 
     @property
     def out(self) -> str:
@@ -65,22 +69,13 @@ class Result(NamedTuple):
     @property
     def reason(self) -> str:
         """What git said, on one line, without progress chatter or credentials."""
-        lines = (line.strip() for line in self.err.splitlines())
-        said = (re.sub(r"^(fatal|error): ", "", line) for line in lines if not _CHATTER.match(line))
-        text = without_credentials(
-            "; ".join(dict.fromkeys(filter(None, (s.rstrip(".:") for s in said))))
-        )
-        return one_line(text, 600).rstrip(".") or f"git exited with {self.code}"
+        return summary(self.err) or f"git exited with {self.code}"
 
     @property
     def disk_is_full(self) -> bool:
         """This machine's, not the remote's."""
         ours = (line for line in self.err.split("\n") if "remote" not in line.partition(":")[0])
         return any(map(_NO_ROOM.search, ours))
-
-
-def without_credentials(text: str) -> str:
-    return redact(_CREDENTIALS.sub(r"\1", text))[0]
 
 
 def is_clone(root: Path) -> bool:
@@ -90,8 +85,13 @@ def is_clone(root: Path) -> bool:
 class Repo:
     """One clone. `root` is the top of its work tree."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, signer_timeout: float = 30.0, mark_key: bytes = b"") -> None:
         self.root = root
+        self.signer_timeout = signer_timeout
+        self.mark_key = mark_key
+        self.signing_fault = ""
+        """Why the signer failed. It is not asked again, so a command waits for it only once."""
+        self._merge_bases: dict[tuple[str, ...], list[str]] = {}
         try:
             from git.cmd import Git
         except ImportError:
@@ -152,7 +152,7 @@ class Repo:
     def network(
         self, *args: str, timeout: float, env: Mapping[str, str] | None = None, input: str = ""
     ) -> Result:
-        """Run a command that talks to a remote. It is ended after `timeout` silent seconds.
+        """Run a command that waits on a remote or a signer, for `timeout` silent seconds at most.
 
         It gets a session of its own: ssh then has no terminal to prompt on, its helpers can be
         ended with it, and killing us does not make it leave a lock file.
@@ -234,7 +234,12 @@ class Repo:
     @cached_property
     def settings(self) -> dict[str, str]:
         entries = self.run("config", "--list", "-z").split("\0")
-        return dict(entry.partition("\n")[::2] for entry in entries)
+        pairs = (entry.partition("\n") for entry in entries)
+        return {key: value if has_value else "true" for key, has_value, value in pairs}
+
+    def flag(self, key: str) -> bool:
+        """A boolean of git's config. `key` is in lower case."""
+        return self.settings.get(key, "").lower() not in ("", "false", "no", "off", "0")
 
     def resolve(self, name: str) -> str:
         """The object id that `name` stands for, or an empty string."""
@@ -244,21 +249,46 @@ class Repo:
         return older == newer or not self.attempt("merge-base", "--is-ancestor", older, newer).code
 
     def merge_bases(self, first: str, *others: str) -> list[str]:
-        return self.attempt("merge-base", "--all", first, *others).out.split()
+        """Takes commit ids. The answer is sorted, since git's order is by date."""
+        key = tuple(sorted((first, *others))) if len(others) == 1 else (first, *others)
+        if key not in self._merge_bases:
+            self._merge_bases[key] = sorted(self.attempt("merge-base", "--all", *key).out.split())
+        return self._merge_bases[key]
 
-    def commit_tree(self, tree: str, parents: list[str], message: str, node: str) -> str:
-        """Make a commit object. With no git identity set, the node's name stands in."""
-        name = re.sub(r"[^\w.-]+", "-", node).strip(".-") or "node"
-        fallback = {"name": name, "email": f"{name}@misaka.invalid"}
-        env = {
-            variable: value
-            for key, value in fallback.items()
-            for variable in (f"GIT_AUTHOR_{key.upper()}", f"GIT_COMMITTER_{key.upper()}")
-            if not self.settings.get(f"user.{key}") and not os.environ.get(variable)
-        }
+    def mark(self, tree: str) -> str:
+        """What this machine writes in a commit of `tree`, to know it again as its own."""
+        return hmac.new(self.mark_key, tree.encode(), "sha256").hexdigest()[:8]
+
+    def commit_tree(
+        self, tree: str, parents: list[str], message: str, node: str, sign: bool = True
+    ) -> str:
+        """Make a commit object, which is signed if the user's git says so and `sign` allows it."""
         links = [arg for parent in parents if parent for arg in ("-p", parent)]
-        text = f"{message}\n\nNode: {node}\n"
-        return self.run("commit-tree", tree, *links, input=text, env=env)
+        mark = f"Mark: {self.mark(tree)}\n" if self.mark_key else ""
+        text, env = f"{message}\n\nNode: {node}\n{mark}", self._stand_in_identity(node)
+        if not (sign and self.flag("commit.gpgsign")):
+            return self.run("commit-tree", tree, *links, input=text, env=env)
+        if not self.signing_fault:
+            command = ("commit-tree", "-S", tree, *links)
+            result = self.network(*command, timeout=self.signer_timeout, env=env, input=text)
+            if not result.code or result.disk_is_full:
+                return self.checked(result).out
+            self.signing_fault = result.reason
+        raise SigningFailed(
+            f"git could not sign a commit, as commit.gpgSign asks: {self.signing_fault}. "
+            + SIGNING_ADVICE
+        )
+
+    def _stand_in_identity(self, node: str) -> dict[str, str]:
+        """Where git has no identity set, the node's name stands in."""
+        name = re.sub(r"[^\w.-]+", "-", node).strip(".-") or "node"
+        return {
+            variable: value
+            for key, value in {"name": name, "email": f"{name}@misaka.invalid"}.items()
+            for role in ("author", "committer")
+            if not os.environ.get(variable := f"GIT_{role}_{key}".upper())
+            and not any(self.settings.get(f"{section}.{key}") for section in ("user", role))
+        }
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

@@ -1,0 +1,82 @@
+"""Turn what git, a hook or a server printed into one line that keeps the advice."""
+
+import re
+
+from misakanet.model.text import one_line
+from misakanet.redaction.redact import redact
+
+_LINE_CHARS = 500
+_TOTAL_CHARS = 1500
+_MOST_LINES = 2000
+_PROGRESS = re.compile(
+    r"Total \d+ |Delta compression|Processing changes:|Checking connectivity"
+    r"|(Enumerating|Counting|Compressing|Writing|Receiving|Resolving|Unpacking) \w+:"
+)
+_GITS_OWN_CHATTER = re.compile(
+    r"hint:|(To|From) \S+$|Done$|Please make sure you have the correct|and the repository exists"
+    r"|error: failed to push some refs|fatal: Could not read from remote"
+)
+_FRAME = " \t|│║┃"
+_LABEL = re.compile(r"^(?:(?:fatal|error|hint): |[-=*#—─━]+ )+|[ .:]+$| [-=*#—─━]{3,}$")
+_ADVICE = re.compile(
+    r"https?://|^to \w+|\b(?:you|your|please|must|should|need\w*|requir\w+|instead|run|use|try|see"
+    r"|ask|contact|visit|open|create|remove|rename|fix|sign\w*|resolve|follow|enable|set)\b|请|必须",
+    re.IGNORECASE,
+)
+_CREDENTIALS = re.compile(r"(https?://)[^/@\s]+@")
+
+
+def without_credentials(text: str) -> str:
+    return redact(_CREDENTIALS.sub(r"\1", text))[0]
+
+
+def summary(output: str) -> str:
+    """Without progress, frames or credentials. Of a long text, the start, end and advice stay."""
+    lines = list(dict.fromkeys(filter(None, map(_content, output.splitlines()))))
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES // 2 : -_MOST_LINES // 2] = []
+    # Redaction comes before the cut, which could leave a part of a secret that it would not know.
+    lines = [
+        one_line(each, _LINE_CHARS) for each in without_credentials("\n".join(lines)).split("\n")
+    ]
+    kept = _most_useful(lines)
+    said = [
+        line if number in kept else "…"
+        for number, line in enumerate(lines)
+        if number in kept or number - 1 in kept
+    ]
+    return "; ".join(said)
+
+
+def _content(line: str) -> str:
+    line = one_line(line)
+    if _GITS_OWN_CHATTER.match(line):
+        return ""
+    line = _LABEL.sub("", line.removeprefix("remote:").strip(_FRAME)[: 10 * _LINE_CHARS])
+    return "" if _PROGRESS.match(line) or not re.search(r"[^\W_]", line) else line
+
+
+def _most_useful(lines: list[str]) -> set[int]:
+    """The numbers of the lines that fit. A long list of files tends to stand before the advice."""
+    numbers = range(len(lines))
+    from_both_ends = sorted(numbers, key=lambda number: min(number, len(lines) - 1 - number))
+    shapes: dict[str, int] = {}
+    for number in from_both_ends:
+        shapes.setdefault(re.sub(r"\S*[\d/]\S*", "", lines[number]), number)
+    # Of lines that differ only in a path or a number, one says it all.
+    distinct = set(shapes.values())
+    advice = {number for number in numbers if _ADVICE.search(lines[number])}
+
+    def rank(number: int) -> int:
+        if number in (0, len(lines) - 1):
+            return 0
+        if number not in distinct and not lines[number].startswith("http"):
+            return 4
+        return 1 if number in advice else 2 if {number - 1, number + 1} & advice else 3
+
+    kept, room = set(), _TOTAL_CHARS
+    for number in sorted(from_both_ends, key=rank):
+        if len(lines[number]) <= room:
+            kept.add(number)
+            room -= len(lines[number]) + 2
+    return kept
