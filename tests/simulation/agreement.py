@@ -23,7 +23,7 @@ def settle_and_check(world):
     expected = _view(newcomer)
     for node in (newcomer, *world.nodes):
         assert git(node.root, "rev-parse", "HEAD") == refs[0]
-        assert git(node.root, "status", "--porcelain") == ""
+        assert git(node.root, "-c", "core.excludesFile=", "status", "--porcelain") == ""
         assert not [file for each in _UNFINISHED for file in (node.root / ".git").glob(each)]
         view = _view(node)
         # Every line of a body is accounted for, so this also rules out conflict markers.

@@ -47,6 +47,8 @@ def take_step(world, name, who, weather, seed):
             return
     world.counts[name] += 1
     world.events.update(own_events())
+    if result and weather == "clear" and node.name not in world.offline:
+        assert result.delivery.state == "shared", f"queued for no reason: {result.delivery.reason}"
     if result and result.delivery.state == "shared":
         owed = world.ledger.owed(node.name, begun)
         world.require_on_remote(owed.intersection(texts), own_events())

@@ -1,9 +1,10 @@
 """What users do. Each operation takes its choices from `rng`, and tells the ledger its intent."""
 
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from misakanet.errors import InvalidInput
-from tests.simulation.world import World, body_at, files
+from tests.simulation.world import START, World, body_at, files
 
 # Few, so that they collide: two differ only in case, and two only share a slug.
 TITLES = ["Proxy resets", "proxy RESETS", "C++ link error", "C# link error", "磁盘 full"]
@@ -197,6 +198,20 @@ def search(turn):
     return Done()
 
 
+def wrong_clock(turn):
+    """More commits in a row than git looks past, when it ends a walk by their dates."""
+    moment = START + timedelta(days=turn.rng.choice([-9000, -9000, -400, 9000]))
+    turn.world.commit_at(turn.node, [moment + timedelta(seconds=n) for n in range(8)])
+    return Done(turn.node.deliver())
+
+
+def edit_readme(turn):
+    if turn.node.name in turn.world.offline:
+        raise Idle
+    turn.world.edit_readme()
+    return Done()
+
+
 def go_offline(turn):
     if turn.node.name in turn.world.offline or len(turn.world.offline) > 1:
         raise Idle
@@ -227,4 +242,4 @@ WRITES = [add, add, supersede, edit, edit, edit, append, append, relabel, retire
 BY_HAND = [hand_edit, hand_edit, hand_write, hand_delete, move, move]
 JUDGING = [vote, vote, dispute, announce, resolve, resolve, resolve, reopen]
 OTHERS = [submit_skill, submit_skill, submit_skill, remove_skill, search, search]
-NETWORK = [sync, sync, sync, deliver, pull, pull, go_offline, go_online]
+NETWORK = [sync, sync, sync, deliver, pull, pull, go_offline, go_online, wrong_clock, edit_readme]

@@ -3,7 +3,9 @@
 import pytest
 from click.testing import CliRunner
 
-from misakanet.sync import lesson_merge, lesson_tree_merge
+from misakanet.storage.git import work_tree
+from misakanet.storage.git.ancestry import Commit
+from misakanet.sync import lesson_merge, lesson_tree_merge, replicate
 from misakanet.sync.remote import Remote
 from tests.simulation.machine import play, simulate
 from tests.soak import soak
@@ -13,6 +15,8 @@ START = [("add", 0, "clear", 0), ("pull", 1, "clear", 0)]
 EDITS_TO_DIFFERENT_LINES = [*START, ("edit", 0, "clear", 1), ("edit", 1, "hold", 12)]
 EDIT_AND_DELETION = [*START, ("hand_delete", 0, "hold", 0), ("edit", 1, "hold", 12)]
 LOST_RACES = [("add", 0, "inbox", 0)]
+CLOCK_BEHIND = [*START, ("wrong_clock", 1, "clear", 1), ("add", 0, "clear", 0)]
+IGNORED_FOLDER = [("hand_write", 0, "hold", seed) for seed in range(4)]
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -54,12 +58,26 @@ def only_pretend_to_push(monkeypatch):
     monkeypatch.setattr(Remote, "push_inbox", lambda *args: True)
 
 
+def walk_by_date(monkeypatch):
+    def listed(repo, head, others):
+        ids = repo.run("rev-list", head, "--not", *filter(None, others)) if head else ""
+        return [Commit(id, [], "") for id in ids.split()]
+
+    monkeypatch.setattr(replicate, "commits_beyond", listed)
+
+
+def obey_the_global_ignore_file(monkeypatch):
+    monkeypatch.setattr(work_tree, "_STATUS", work_tree._STATUS[2:])
+
+
 @pytest.mark.parametrize(
     ("sabotage", "steps", "complaint"),
     [
         (merge_by_line, EDITS_TO_DIFFERENT_LINES, "nobody wrote"),
         (let_deletions_win, EDIT_AND_DELETION, "lost: "),
         (only_pretend_to_push, LOST_RACES, "not on the remote"),
+        (walk_by_date, CLOCK_BEHIND, "queued for no reason: .* changes README.md"),
+        (obey_the_global_ignore_file, IGNORED_FOLDER, "lost: |not on the remote"),
     ],
 )
 def test_steps_that_pass_fail_once_a_rule_is_broken(monkeypatch, sabotage, steps, complaint):

@@ -9,13 +9,15 @@ from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
 from misakanet.storage.git.repo import Repo
-from misakanet.sync.remote import Remote, RemoteFault
+from misakanet.sync.faults import RemoteFault
+from misakanet.sync.remote import Remote
 from tests.simulation.ledger import Act, Ledger
 from tests.support import Swarm, git
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
 _INHERITED = ("PATH", "PATHEXT", "SYSTEMROOT", "TMPDIR", "TEMP", "GIT_EXEC_PATH")
 SKEWS = [timedelta(hours=hours) for hours in (0, -9000, 9000, -1, 30)]
+GLOBALLY_IGNORED = "ops/\nmoved.md\n*.json\n"
 
 
 class World:
@@ -29,6 +31,8 @@ class World:
         self._isolate(folder, seed)
         self.swarm = Swarm(folder / "swarm")
         self.nodes = []
+        git(self.swarm.folder, "clone", self.swarm.remote, "host")
+        self.edit_readme()
         for _ in range(size):
             self.nodes.append(self.join())
 
@@ -39,6 +43,8 @@ class World:
         quiet = "[maintenance]\nauto = false\n[gc]\nauto = 0\n[receive]\nautogc = false\n"
         (folder / "home").mkdir(parents=True)
         (folder / "home/.gitconfig").write_text(quiet)
+        (folder / "home/.config/git").mkdir(parents=True)
+        (folder / "home/.config/git/ignore").write_text(GLOBALLY_IGNORED)
         real_push, real_bases = Remote.push, Repo.merge_bases
 
         def merge_bases(*args):
@@ -80,6 +86,24 @@ class World:
         node, skew = self.swarm.join(name), SKEWS[len(self.nodes) % len(SKEWS)]
         node.clock = lambda: START + skew + timedelta(minutes=self.step)
         return node
+
+    def edit_readme(self):
+        """Someone changes a file that is not knowledge, on the git host."""
+        host = self.swarm.folder / "host"
+        if self.nodes:
+            git(host, "pull", "origin", "main")
+        (host / "README.md").write_text(f"# What we know, edition {self.step}\n")
+        git(host, "add", "README.md")
+        with patch.dict(os.environ):
+            self._stamp("host", START + timedelta(minutes=self.step))
+            git(host, "commit", "-m", "Update README.md")
+        git(host, "push", "origin", "HEAD:main")
+
+    def commit_at(self, node, moments):
+        with patch.dict(os.environ):
+            for moment in moments:
+                self._stamp(node.name, moment)
+                git(node.root, "commit", "--allow-empty", "-m", "By hand")
 
     def _stamp(self, name, moment):
         """Each commit's address tells which node made it, and at which step."""
