@@ -105,6 +105,7 @@ class TestWhatIsTaken:
             "new.md": ("# {{title}}\nDate:\n## Problem\n<!-- What? -->\n## Fix\n- ", "template"),
             "TEMPLATE.md": ("## Problem\nDescribe the error.\n## Fix\n_The steps_", "template"),
             "empty.md": ("\n", "refused"),
+            "binary.md": (PNG, "refused"),
             "app.py": ("pass", "other"),
             "unused.png": (PNG, "other"),
             ".env": ("A=1", "hidden"),

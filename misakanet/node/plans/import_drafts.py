@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from misakanet.storage import lesson_files
 from misakanet.storage.notes.images import Images
 from misakanet.storage.notes.source import IMAGE_SUFFIXES, Source
 
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _NAMED_BY_FOLDER = ("index", "_index", "readme")
 # These keys describe the whole note, so its sections do not inherit them.
 _OF_THE_WHOLE = ("id", "aliases", "title", "alt_title", "name", "description", "summary")
@@ -118,6 +120,8 @@ def _read(file: Path) -> str:
     text = read_text(file, limits.LESSON_BYTES)
     if not text.strip():
         raise InvalidInput(f"{file} is empty. Write the lesson in it.")
+    if len(_CONTROLS.findall(text)) > 5 + len(text) // 20:
+        raise InvalidInput(f"{file} is not text. Save it as Markdown.")
     return text
 
 
