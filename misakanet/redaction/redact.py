@@ -1,16 +1,11 @@
 """Find and remove secrets. Every commit passes through here."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from misakanet.redaction.labels import labelled
-from misakanet.redaction.logins import logins
-from misakanet.redaction.shapes import private_keys, tokens
-from misakanet.redaction.values import Span
-
-MARK = "[REDACTED]"
+from misakanet.redaction.scan import secret_spans
+from misakanet.redaction.values import MARK as MARK
 
 Keep = Callable[[str], bool]
 """Says whether a value that looks like a secret is to stay."""
@@ -49,7 +44,7 @@ class Secret:
 def find_secrets(text: str) -> list[Secret]:
     """The secrets in `text`, in order. Placeholders and references to variables are not secrets."""
     found, line, position = [], 1, 0
-    for span in _spans(text):
+    for span in secret_spans(text):
         line += text.count("\n", position, span.start)
         position = span.start
         found.append(Secret(span.kind, line, text[span.start : span.end]))
@@ -68,7 +63,7 @@ def redact_at(text: str, where: str, keep: Keep | None = None) -> tuple[str, lis
     # The number that each remaining line had at first, as a private key takes its lines with it.
     numbers: Sequence[int] = range(1, len(text) + 2)
     # Removing one secret changes what its neighbour stands next to, so look again.
-    while spans := [s for s in _spans(text) if not (keep and keep(text[s.start : s.end]))]:
+    while spans := [s for s in secret_spans(text) if not (keep and keep(text[s.start : s.end]))]:
         parts, position, line, remaining = [], 0, 0, [1]
         for span in spans:
             passed = text.count("\n", position, span.start)
@@ -80,23 +75,3 @@ def redact_at(text: str, where: str, keep: Keep | None = None) -> tuple[str, lis
         numbers = [*remaining, *numbers[line + 1 : line + 1 + text.count("\n", position)]]
         text = "".join(parts) + text[position:]
     return text, sorted(redactions, key=lambda each: each.line)
-
-
-def _spans(text: str) -> list[Span]:
-    """Where the secrets are. Overlapping findings become one, named by the most exact rule."""
-    merged: list[Span] = []
-    found = (*private_keys(text), *tokens(text), *logins(text), *labelled(text))
-    for span in sorted(found, key=lambda span: span.start):
-        if merged and span.start < merged[-1].end:
-            merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
-        else:
-            merged.append(span._replace(start=_past_escape(text, span.start)))
-    return merged
-
-
-def _past_escape(text: str, start: int) -> int:
-    """In `\\npm_...` the `n` may belong to a JSON escape, which must stay whole."""
-    if text[start - 1 : start] != "\\":
-        return start
-    escape = re.match(r"u[0-9a-fA-F]{4}|[bfnrt/]", text[start : start + 5])
-    return start + escape.end() if escape else start

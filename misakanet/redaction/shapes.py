@@ -7,7 +7,8 @@ stays linear on any text.
 import re
 from collections.abc import Iterator
 
-from misakanet.redaction.values import Span, is_random, is_stand_in, pattern
+from misakanet.redaction.randomness import is_random, pattern
+from misakanet.redaction.values import Span, is_stand_in
 
 # Not `\b`, for which a Chinese character is a letter. An escape or a colour code may come first.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[0-9]m))"

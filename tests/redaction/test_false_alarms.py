@@ -149,3 +149,10 @@ def test_a_published_value_can_be_declared_afterwards(swarm):
     assert "Saved" in misaka("edit", "login", "--not-a-secret", SAMPLE, node=node).stdout
     assert node.edit("login", tags="db").redacted == 0
     assert SAMPLE in node.show("login").lesson.body
+
+
+def test_a_title_that_is_cut_short_in_the_commit_message_is_still_shared(swarm):
+    node = swarm.join("a")
+    for padding in range(80, 100, 3):
+        title = f'{"a" * padding} password="{SAMPLE}" fails' + " again" * 8
+        assert node.add(title, "Quote it.").delivery.state == "shared"

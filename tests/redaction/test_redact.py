@@ -256,6 +256,7 @@ PIECES = [
     *("=", ":", ": ", " ", '"', "'", "`", "\\", "\n", "\x01", ",", "@", "://", "}", "]", "|", "-"),
     *(CHOSEN, RANDOM, WORDS, "12345678", BEGIN, END, KEY_LINES[0], noise(200), "[REDACTED]"),
     *('password="', "password='", "token=", "curl -u a:", "https://a:", "@host"),
+    *("\x1b[0m", "Cookie: a=", "name", "value", "login(", " is ", "${", "<password>", "&quot;:"),
     *(token for _, token in TOKENS[::4]),
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=10).map("".join)
@@ -282,7 +283,11 @@ def test_valid_json_stays_valid(value, separators):
 
 
 @pytest.mark.parametrize(
-    "unit", ["eyJ", "eyJ_", "sk-", "token=", 'password="', "://a:", "mysql ", BEGIN, END, "\\", "1"]
+    "unit",
+    [
+        *("eyJ", "eyJ_", "sk-", "token=", 'password="', "://a:", "mysql ", BEGIN, END, "\\", "1"),
+        *("key ", "login('a',", "a,password\n", "\x1b[", "vault login -a ", "name: password\n"),
+    ],
 )
 def test_a_secret_is_found_after_a_long_run_of_near_misses(unit):
     """A pattern that backtracks would take hours here."""

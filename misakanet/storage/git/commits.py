@@ -11,6 +11,7 @@ from misakanet.files import is_confined
 from misakanet.model import layout, limits
 from misakanet.model.events import parse_event
 from misakanet.model.text import decode, encodable
+from misakanet.redaction.redact import redact
 from misakanet.storage.git import objects, pending
 from misakanet.storage.git.branches import movable_branch
 from misakanet.storage.git.checkout import advance, correct_index, place_again
@@ -50,7 +51,9 @@ def commit(repo: Repo, message: str, node: str, edited: Iterable[str] = ()) -> l
         tree = objects.edit_tree(repo, branch.tip, entries)
         before = repo.resolve(f"{branch.tip}^{{tree}}") if branch.tip else objects.empty_tree(repo)
         if tree != before:
-            target = repo.commit_tree(with_index(repo, tree), [branch.tip], message, node)
+            # A message that was cut short may now look like a secret, and would never be pushed.
+            subject = redact(message)[0]
+            target = repo.commit_tree(with_index(repo, tree), [branch.tip], subject, node)
             by_hand -= {change.path for change in advance(repo, branch, target, on_disk=entries)}
         # These differed only in git's index, and would show as changed for ever.
         correct_index(repo, {path: entries[path] for path in by_hand & entries.keys()})
