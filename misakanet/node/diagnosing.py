@@ -12,9 +12,10 @@ class Diagnosing(Workspace):
         return self._read(lambda catalog: status(catalog, self.name))
 
     def doctor(self) -> list[Finding]:
-        """Check git, the remote, the files and the cache. It changes nothing in the repo."""
+        """Check git, the remote, the files, their history and the cache. It changes no file."""
         from misakanet.node.clone.health import check_clone, check_name
         from misakanet.node.views.file_checks import check_files
+        from misakanet.node.views.secret_checks import check_secrets
 
         self._warm(thorough=True)
         findings = [Finding("warning", "config", warning) for warning in self.warnings]
@@ -22,6 +23,7 @@ class Diagnosing(Workspace):
         if not self.config.flag("node.shared_name"):
             findings += check_name(self.root, self.name)
         findings += self._read(check_files)
+        findings += check_secrets(self.root)
         if self._cache.in_memory:
             message = (
                 f"{self.cache_dir} cannot be written, so each search is slow. Set MISAKA_HOME."

@@ -6,7 +6,6 @@ from misakanet.model import layout
 from misakanet.model.text import one_line
 from misakanet.node.results import Finding
 from misakanet.storage.catalog import Catalog
-from misakanet.storage.git.gate import objection
 
 
 def check_files(catalog: Catalog) -> list[Finding]:
@@ -24,12 +23,4 @@ def check_files(catalog: Catalog) -> list[Finding]:
         if len(shared) > 1:
             message = f"The id {lesson_id} is repeated in {', '.join(shared)}. Keep it in only one."
             findings.append(Finding("warning", "lessons", one_line(message)))
-    total = 0
-    for lesson in catalog.lessons():
-        total += 1
-        file = catalog.root / lesson.path
-        if file.is_file() and (held := objection(lesson.path, file.read_bytes())):
-            findings.append(
-                Finding("warning", "secrets", f"{held}, and revoke it if it was shared.")
-            )
-    return [Finding("ok", "lessons", f"{total} read"), *findings]
+    return [Finding("ok", "lessons", f"{sum(1 for _ in catalog.lessons())} read"), *findings]
