@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from misakanet.errors import MisakaError
+from misakanet.storage.git.messages import summary
 from misakanet.storage.git.repo import SIGNING_ADVICE, TIMED_OUT, Result
 from misakanet.storage.git.trace import SIGNER
 
@@ -83,7 +84,7 @@ def _local_fault(result: Result, remote: str) -> RemoteFault | None:
         )
     if result.culprit:
         # A pre-push hook's output is on both streams.
-        said = result._replace(err=f"{result.out}\n{result.err}").reason
+        said = summary(f"{result.out}\n{result.err}") or "it gave no reason"
         return RemoteFault(
             f"git's {result.culprit} hook on this machine stopped it: {said}. "
             "Do what the hook asks, or turn it off for this clone",

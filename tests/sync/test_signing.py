@@ -85,6 +85,17 @@ def test_a_signer_that_waits_for_a_person_is_asked_once_and_given_up(swarm, key,
     assert titles(b) == ["Earlier", "From b", "Later"]
 
 
+def test_an_unsigned_lesson_in_an_ignored_folder_is_not_called_shared(swarm, key, tmp_path):
+    a = swarm.join("a")
+    (a.root / ".gitignore").write_text("build/\n")
+    set_globally(user_signingKey=tmp_path / "absent")
+    saved = a.add("Ignored", "Text.", domain="build")
+    assert a.sync().delivery.state == "queued"
+    set_globally(user_signingKey=key)
+    report = a.sync()
+    assert (report.problem, report.notes) == ("", ()) and saved.lesson.path in swarm.remote_files()
+
+
 def test_a_swarm_is_founded_once_the_signer_works(swarm, key, tmp_path):
     set_globally(user_signingKey=tmp_path / "absent")
     a = swarm.join("a")

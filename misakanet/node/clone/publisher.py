@@ -105,6 +105,7 @@ class Publisher:
             require_writable(read_swarm(self.repo.root))
             movable_branch(self.repo)
             edits = commits.hand_edits(self.repo, allow_deletions)
+            saved = pending.waiting(self.repo)
             commits.restore(self.repo, edits.restored)
             message = (
                 message
@@ -112,7 +113,7 @@ class Publisher:
             )
             self.held += edits.held + commits.commit(self.repo, message, self.node, edits.paths)
         except (MisakaError, OSError) as fault:
-            if differences(self.repo).changed:
+            if pending.waiting(self.repo) or differences(self.repo).changed:
                 self.uncommitted = str(fault).rstrip(".")
             return
         self.committed = sorted(set(edits.paths) - {each.path for each in self.held})
@@ -121,7 +122,7 @@ class Publisher:
                 f"Put back lessons that had vanished or were left empty: {lessons}. To delete them "
                 "on every node, delete the files and run `misaka sync --allow-deletions`."
             )
-        self.notes += unshared_notes(edits.excluded, edits.stray)
+        self.notes += unshared_notes([p for p in edits.excluded if p not in saved], edits.stray)
 
     def deliver(self, send: bool = True) -> Delivery:
         """After a write: share it, unless told not to."""

@@ -19,7 +19,7 @@ from misakanet.model import layout
 from misakanet.storage.git.messages import summary
 
 TIMED_OUT = 124
-SIGNING_ADVICE = "Make the key usable without a prompt, as with ssh-add or an unlocked gpg-agent"
+SIGNING_ADVICE = "Check user.signingKey, and unlock that key in ssh-agent or gpg-agent"
 
 _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
