@@ -49,7 +49,7 @@ def summary(output: str) -> str:
 
 
 def _content(line: str) -> str:
-    line = one_line(line)
+    line = one_line(line.replace("^[[", "\x1b["))  # Newer git spells a server's escape codes out.
     if _GITS_OWN_CHATTER.match(line):
         return ""
     line = _LABEL.sub("", line.removeprefix("remote:").strip(_FRAME)[: 10 * _LINE_CHARS])
