@@ -17,7 +17,7 @@ def secret_under(source: Source, name: Name, value: Value, place: Place) -> Span
     (kind, most), joint = name.label, source.text[name.end : value.start]
     if len(value.text) < 6 or (kind == "key" and _is_no_credential(source, name, value)):
         return None
-    if kind in ("session", "signature") and not _is_sent(joint, value):
+    if kind in ("session", "signature", "login") and not _is_sent(joint, value):
         return None
     if kind == "password":
         if name.text.lower() == "pass":
@@ -39,7 +39,7 @@ def _place_of_pass(label: str) -> Place:
 
 
 def _is_sent(joint: str, value: Value) -> bool:
-    """Whether a session's id or a signature stands as it does in a request."""
+    """Whether a session's id, a signature or a login stands as it does in a request."""
     is_uuid = pattern(r"[0-9a-f]{8}-[0-9a-f]{4}-").search(value.text)
     return "=" in joint or (":" in joint and len(value.text) >= 16 and not is_uuid)
 

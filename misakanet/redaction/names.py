@@ -14,7 +14,7 @@ _FOREIGN_TOKEN = "密钥|秘钥|密鑰|金鑰|私钥|令牌|凭证|凭据|トー
 # Every label has one of these in it. The rest of the name is then read around it.
 _CUE = (
     r"(?:pass|p(?:s?w|sk|epper|in\b|at\b)|secret|token|key|cred|auth|bearer|salt|s(?:ig|ess|id\b|k\b"
-    r"|eed|enha)|co(?:okie|de|mmunity)|jwt|hmac|licen[sc]e|mnemonic|kennwort|otp|dockerc|ticket|response|id_(?:rsa|e[cd])|\.(?:jks|p12|pfx))"
+    r"|eed|enha)|co(?:okie|de|mmunity)|jwt|hmac|licen[sc]e|mnemonic|kennwort|otp|dockerc|ticket|response|(?<=[._])login\b|id_(?:rsa|e[cd])|\.(?:jks|p12|pfx))"
     rf"[a-z0-9_.-]*+|({_FOREIGN_PASSWORD}|{_FOREIGN_TOKEN})"
 )
 _NAME_CHARS = string.ascii_letters + string.digits + "_.-"
@@ -164,6 +164,8 @@ def _head(word: str, qualifier: str, name: str, before: str) -> Label | None:
         is_sent = in_query or word.endswith(("sessid", "jsessionid"))
         is_cookie = name in ("session", "sessionid", "sid", "connect.sid")
         return Label("session", Place.TOKEN) if is_sent or is_cookie else None
+    if word == "login" and name.lower().endswith((".login", "_login")):
+        return Label("login", Place.TOKEN)  # Some services take a token for the user's name.
     if word == "ticket" or name == "response":
         is_sent = in_query if word == "ticket" else before.endswith('", ')
         return Label("token", Place.TOKEN) if is_sent else None

@@ -35,7 +35,7 @@ _DIRECTIVE = r"\s*(?:ENV |#define |set |machine \S+ )?(?:(?:default )?login \S+ 
 _NOTE = r" (?:#?\d+|\[.*\]|\(.*\)|for .*|value|ID)|[（(].*"
 _NEXT_SETTING = r"""--[a-z]{2}[a-z-]*(?:=|$)|([a-z][a-z_.-]{2,}|[A-Z][A-Z_]{3,})(?:=[^=]|:")"""
 _SYNTAX = r"""["']?[A-Za-z_][\w.-]+["']?[:=(]|</?[a-z]|.*[:({]$"""
-_ANNOUNCES = r"""["'*]*(?:[:=：]\**[ ]*(?:[|>][-+]?|\\)?|[ ]\\)?[ ]*"""
+_ANNOUNCES = r"""["'*]*(?: is| are|如下|是|为)?(?:[:=：]\**[ ]*(?:[|>][-+]?|\\)?|[ ]\\)?[ ]*"""
 
 
 def beside(source: Source, name: Name) -> Span | None:

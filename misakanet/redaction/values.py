@@ -75,7 +75,10 @@ _MESSAGE = (
 )
 _TOKEN_CHARS = r"[\w+/=.:~-]+"
 _HAS_ID = r"(?i)(?<![a-z0-9])(?:0x)?(?:[0-9a-f]{10,}|[0-9a-f]{8}-[0-9a-f]{4})(?![a-z0-9])"
-_ERROR_CODE = r"[A-Z]{1,6}-\d{3,6}|(?:E|ERR|TS|CS|SQL|AADSTS)\d{3,7}|0x[0-9a-fA-F]{8}|\d\d[A-Z]\d\d"
+_ERROR_CODE = (
+    r"[A-Z]{1,6}-\d{3,6}|(?:E|ERR|TS|CS|SQL|AADSTS)\d{3,7}|0x[0-9a-fA-F]{8}"
+    r"|SQLSTATE\W?\w{5}\W?|\d\d[A-Z]\d\d"
+)
 
 
 class Span(NamedTuple):
