@@ -80,11 +80,11 @@ def _assigned(source: Source, name: Name, assigned: re.Match[str]) -> Span | Non
         return after_scheme(source, name, value.start)
     is_string = value.quote not in ("", "`")
     is_literal = is_string or (not value.quote and _is_setting(source, name, value))
-    # A capitalised word is a form's label in some language, and a name in camel case is a variable.
-    shape = r"[A-Z][a-z]+" if is_string else r"[A-Z][a-z]+|[A-Za-z][a-z]+(?:[A-Z_][a-z]+)+"
-    is_other = pattern(shape).fullmatch(value.text) or (not is_string and is_error_code(value.text))
-    if is_other and not name.text.isupper():
-        is_literal = False
+    # Without quotes these are types, variables and errors' codes.
+    is_type = assigned["sign"] == ":" and pattern(r"[A-Z][a-z]+").fullmatch(value.text)
+    is_variable = pattern(r"[A-Za-z][a-z]+(?:[A-Z_][a-z]+)+").fullmatch(value.text)
+    if (is_type or is_variable or is_error_code(value.text)) and not is_string:
+        is_literal = is_literal and name.text.isupper()
     place = Place.LITERAL if is_literal else Place.STATED
     return after_scheme(source, name, value.start) or secret_under(source, name, value, place)
 
@@ -117,6 +117,4 @@ def _in_element(source: Source, name: Name) -> Span | None:
     content = pattern(_CONTENT).match(source.text, opening.end())
     if not content or content[2] != name.text:
         return None
-    value = Value(content[1], opening.end())
-    is_label = pattern(r"[A-Z][a-z]+").fullmatch(value.text)
-    return secret_under(source, name, value, Place.STATED if is_label else Place.LITERAL)
+    return secret_under(source, name, Value(content[1], opening.end()), Place.LITERAL)

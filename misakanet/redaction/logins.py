@@ -62,7 +62,7 @@ def logins_in(source: Source) -> Iterator[Span]:
     for hint, rule, place in _STATEMENTS:
         for found in pattern(rule).finditer(text) if hint in lower else ():
             value = source.value_at(found.end())
-            is_sure = value.quote or place < Place.LITERAL
+            is_sure = value.quote in ("'", '"') or place < Place.LITERAL
             if span := source.judged(value, place if is_sure else Place.BESIDE, "password"):
                 yield span
 

@@ -25,7 +25,7 @@ def secret_under(source: Source, name: Name, value: Value, place: Place) -> Span
         return source.judged(value, min(place, most), kind)
     if most >= Place.TOKEN:
         if place == Place.LITERAL and _is_made_up(name, value):
-            return source.judged(value, place, kind, length=12)
+            return source.judged(value, place, kind, length=10)
         if place >= Place.STATED and pattern(_MAY_HAVE_SYMBOLS).search(name.text):
             return source.judged(value, Place.BESIDE, kind, length=10)
     return source.judged(value, min(place, most, Place.TOKEN), kind)

@@ -183,7 +183,7 @@ def _head(word: str, qualifier: str, name: str, before: str) -> Label | None:
 def _key(qualifier: str, name: str, in_query: bool) -> Label | None:
     """Most keys are a map's. `MAPS_KEY=` and `?key=` are how services hand out theirs."""
     if _is(_SECRET_KEY, qualifier):
-        return Label("key", Place.TOKEN)
+        return Label("key", Place.LITERAL if qualifier == "secret" else Place.TOKEN)
     if _is(_NOT_CREDENTIAL, qualifier):
         return None
     if in_query or (name.isupper() and "_" in name):

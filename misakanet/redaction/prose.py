@@ -13,6 +13,7 @@ _JOINTS = (
     (rf"{CLOSING}[ ]?(?:已?(?:设置?|重置|修?改|默认)?[是为成]|は)[:：]?[ ]?", Place.STATED),
     (rf"{CLOSING}(?: is| was)?(?: now| set to| changed to| reset to| is| was):?[ ]", Place.STATED),
     (rf"{CLOSING}[ ]{{0,4}}(?:,|\|\||\?\?|\?:|or|===?|!==?)\s{{0,40}}(?=b?{QUOTE})", Place.BESIDE),
+    (rf"{CLOSING}[ \t]{{0,60}}[|│][ \t]{{1,60}}(?=\S+[ ]+[|│])", Place.STATED),
     (rf"{CLOSING}[ \t]{{0,60}}[|│][ \t]{{0,60}}", Place.BESIDE),
     (r"(?:</\w{1,8}>){1,2}\s{0,40}(?:<\w{1,8}>){1,2}|,(?=\S{8,120}$)", Place.BESIDE),
     (rf"{CLOSING}(?:[ \t]{{1,60}}(?:(?:to|as|of|-|–|—)[ ])?|(?<=[^\x00-\x7f]))", Place.BESIDE),
@@ -33,6 +34,7 @@ _NEXT_LINE = (
 )
 _DIRECTIVE = r"\s*(?:ENV |#define |set |machine \S+ )?(?:(?:default )?login \S+ )?"
 _NOTE = r" (?:#?\d+|\[.*\]|\(.*\)|for .*|value|ID)|[（(].*"
+_SETTER = r"""(?i)(?:put|set|define|fill|type|env|add)\w*\(["']#?$"""
 _NEXT_SETTING = r"""--[a-z]{2}[a-z-]*(?:=|$)|([a-z][a-z_.-]{2,}|[A-Z][A-Z_]{3,})(?:=[^=]|:")"""
 _SYNTAX = r"""["']?[A-Za-z_][\w.-]+["']?[:=(]|</?[a-z]|.*[:({]$"""
 _ANNOUNCES = r"""["'*]*(?: is| are|如下|是|为)?(?:[:=：]\**[ ]*(?:[|>][-+]?|\\)?|[ ]\\)?[ ]*"""
@@ -52,7 +54,11 @@ def beside(source: Source, name: Name) -> Span | None:
             setting = pattern(_NEXT_SETTING).match(value.text)
             if len(value.text) < 6 or (setting and reads_as_words(setting[1] or "")):
                 continue
+            if found[0].rstrip() in ("'", '"') and value.text[0] in ")]}":
+                continue
             sure = place if found[0].strip() else _place_after_space(name, value, before)
+            if value.quote and (name.text.startswith("--") or pattern(_SETTER).search(before)):
+                sure = max(sure, Place.STATED)
             span = after_scheme(source, name, value.start) or secret_under(
                 source, name, value, sure
             )
@@ -78,7 +84,7 @@ def _place_after_space(name: Name, value: Value, before: str) -> Place:
     if name.text.startswith("-"):
         # These only ask for the password, and the next word is a database.
         asks = pattern(r"\b(?:psql|pg_\w+|mysql\w*|createuser)\s").search(before)
-        return Place.BESIDE if asks else Place.STATED
+        return Place.BESIDE if asks else Place.LITERAL if value.quote == "'" else Place.STATED
     if name.label.kind != "password":
         # In a sentence, a hash after "token" may well be a commit.
         in_prose = is_word and name.text != "Bearer" and is_hash_or_uuid(value.text)
@@ -92,7 +98,8 @@ def _place_after_space(name: Name, value: Value, before: str) -> Place:
         return Place.LITERAL
     if is_word and is_hash_or_uuid(value.text) and pattern(r"\bgit ").search(before):
         return Place.DOUBTFUL
-    return Place.STATED if is_directive or not name.text.isascii() else Place.BESIDE
+    is_given = pattern(r"\b(?:with|and|using|mysqladmin .*) $").search(before)
+    return Place.STATED if is_directive or is_given or not name.text.isascii() else Place.BESIDE
 
 
 def on_next_line(source: Source, name: Name) -> Span | None:

@@ -122,7 +122,8 @@ def _written_bits(text: str) -> float:
             bits += _SEPARATOR_BITS if joins else _SYMBOL_BITS
         else:
             if previous.isalnum():
-                bits += _JOINT_BITS + _AFTER_NUMBER_BITS * previous.isdigit()
+                is_word = len(run) > 4 and run.isalpha()
+                bits += _JOINT_BITS / (1 + is_word) + _AFTER_NUMBER_BITS * previous.isdigit()
                 bits += _SHORT_WORD_BITS * (len(run) < 3 and run.isalpha())
             bits += _DIGIT_BITS * len(run) if run.isdigit() else _word_bits(run.lower())
         previous = run

@@ -80,7 +80,7 @@ def _field(source: Source, name: Name, start: int, end: int) -> Iterator[Span]:
 
 def _judged(source: Source, name: Name, value: Value) -> Iterator[Span]:
     kind, place = name.label
-    if place > Place.TOKEN and (kind != "password" or pattern("[A-Z][a-z]+").fullmatch(value.text)):
+    if place > Place.TOKEN and kind != "password":
         place = Place.BESIDE
     if span := source.judged(value, place, kind):
         yield span

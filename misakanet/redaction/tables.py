@@ -53,7 +53,8 @@ def _table(heading: str) -> tuple[str, list[Label | None]] | None:
         titles = [cell.strip(' "*`') for cell in pattern(delimiter).split(heading)]
         if len(titles) > 1:
             labels = [_label(title) for title in titles]
-            return (delimiter, labels) if any(labels) else None
+            is_table = any(labels) and sum(map(bool, titles)) > 1
+            return (delimiter, labels) if is_table else None
     return None
 
 

@@ -51,7 +51,7 @@ _REGEX = (
     r"|^(?:\\*\(|\^)?(?:\.[*+]|\\+[wsSdK][*+{])(?![A-Za-z0-9]{2})"
 )
 _CHAIN = r"[&*!@(\[{]{0,2}[A-Za-z_]\w*(?:(?:[?!]?\.|::|->)\$?[A-Za-z_]\w*)*"
-_ARGUMENTS = r"""[!?]?(?:[(\[<][\w.,:*&+/=<>()\[\]{}$"'`\\?%!|-]*)?[)\]},;:]*"""
+_ARGUMENTS = r"""[!?]?(?:[(\[<](?:"[^"]{1,3}"|[\w.,:*&+/=<>()\[\]{}$"'`\\?%!|-])*+)?[)\]},;:]*"""
 _NAMES_A_SECRET = (
     r"(?i)[a-z_.-]*(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|pat)(?:_?\d|s|str|string)?"
 )
@@ -62,11 +62,14 @@ _ORDINARY = (
     r"|optional|unknown|missing|invalid|incorrect|wrong|default|hidden|prompt|stdin|ignore|always"
     r"|never|inherit|write|read|bcrypt|scrypt|plain(?:text)?|unset|test(?:ing)?|demo|admin|root"
     r"|user(?:name)?|guest|postgres|mysql|redis|minioadmin|x-oauth-basic|foo|bar|foobar|mismatch"
-    r"|failure|success|sensitive|(?-i:[a-z]{3,}(?:ed|ing|tion|able))"
+    r"|failure|success|sensitive|uint8array|(?-i:[A-Z]?[a-z]{3,}(?:ed|ing|tion|able))"
 )
+# A form's label in the languages that write it with no accent, or that people type without one.
 _TRANSLATION = (
-    r"(?i)(?:[a-z]+ )*(?:passwort|kennwort|wachtwoord|senha|contrasena|clave|parola|salasana|heslo"
-    r"|passord|adgangskode|palavra-passe|mot de passe|kata sandi|lozinka|geslo)(?: [a-z]+)*"
+    r"(?i)[a-z ]*(?:passwort|kennwort|wachtwoord|wagwoord|senha|contrasen|contrasinal|clave"
+    r"|salasana|paroo?l|heslo|haslo|geslo|passord|losenord|kodeord|adgangskode|palavra-passe|mot de passe"
+    r"|sandi|laluan|lozinka|zaporka|jelszo|sifre|pasahitza|nenosiri|pasvorto|cyfrinair|mat khau"
+    r"|slaptazodis|lykilord|fjalekalim|pasfhocal|hudyat|iphasiwedi)[a-z ]*"
 )
 _MESSAGE = (
     r"(?i)(?<!\S)(?:pass\w*|enter|must|required|invalid|incorrect|wrong|please|the|not?|is|or|an?|to|of"
