@@ -67,7 +67,8 @@ _ORDINARY = (
 # A form's label in the languages that write it with no accent, or that people type without one.
 _TRANSLATION = (
     r"(?i)[a-z ]*(?:passwort|kennwort|wachtwoord|wagwoord|senha|contrasen|contrasinal|clave"
-    r"|salasana|paroo?l|heslo|haslo|geslo|passord|losenord|kodeord|adgangskode|palavra-passe|mot de passe"
+    r"|salasana|paroo?l|heslo|haslo|geslo|passord|losenord|kodeord|adgangskode"
+    r"|palavra-passe|mot de passe"
     r"|sandi|laluan|lozinka|zaporka|jelszo|sifre|pasahitza|nenosiri|pasvorto|cyfrinair|mat khau"
     r"|slaptazodis|lykilord|fjalekalim|pasfhocal|hudyat|iphasiwedi)[a-z ]*"
 )
