@@ -18,9 +18,10 @@ lint: $(DEV)
 demo: $(VENV)/.installed
 	$(BIN)/python examples/demo.py
 
-# make bench CORPUS=folder QUERIES=file.jsonl ARGS="--sizes 10000"
+# make bench CORPUS=folder QUERIES=file.jsonl SETS=folder ARGS="--sizes 10000"
 bench: $(DEV)
-	$(BIN)/python -m benchmarks $(if $(CORPUS),--corpus "$(CORPUS)") $(if $(QUERIES),--queries "$(QUERIES)") $(ARGS)
+	$(BIN)/python -m benchmarks $(if $(CORPUS),--corpus "$(CORPUS)") $(if $(QUERIES),--queries "$(QUERIES)") \
+		$(if $(SETS),--sets "$(SETS)") $(ARGS)
 
 soak: $(DEV)
 	$(BIN)/python -m tests.soak $(ARGS)

@@ -8,10 +8,10 @@ import tempfile
 from pathlib import Path
 
 import misakanet
-from benchmarks import quality, speed, swarm
+from benchmarks import pointers, quality, speed, swarm
 from benchmarks.stores import Generator
 
-PARTS = ("quality", "search", "server", "add", "pull", "growth", "swarm")
+PARTS = ("quality", "pointers", "search", "server", "add", "pull", "growth", "swarm")
 
 
 def _numbers(text: str) -> list[int]:
@@ -24,6 +24,7 @@ def main() -> None:
         "--corpus", type=Path, help="a folder of lessons; default: the starter ones"
     )
     parser.add_argument("--queries", type=Path, default=quality.DATA / "queries.jsonl")
+    parser.add_argument("--sets", type=Path, help="further data for the pointers")
     parser.add_argument(
         "--sizes", type=_numbers, default=[0, 10_000, 100_000], help="0 is the corpus"
     )
@@ -32,7 +33,7 @@ def main() -> None:
     parser.add_argument("--semantic", action="store_true", help="measure the model's quality too")
     parser.add_argument("--work", type=Path, help="keep the generated stores here, and reuse them")
     args = parser.parse_args()
-    for path in filter(None, (args.corpus, args.queries)):
+    for path in filter(None, (args.corpus, args.queries, args.sets)):
         if not path.exists():
             parser.error(f"{path} does not exist")
 
@@ -56,6 +57,9 @@ def _run(args: argparse.Namespace, work: Path) -> None:
             engines = quality.engines(node, args.semantic)
             results = {name: quality.measure(node, rows, **how) for name, how in engines.items()}
         quality.print_table(args.queries.name, results, with_misses=False)
+
+    if "pointers" in args.only:
+        pointers.run(args.corpus, args.sets)
 
     queries = [row["query"] for row in rows]
     parts = {

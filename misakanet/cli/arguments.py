@@ -4,11 +4,13 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
 import click
 
 from misakanet.errors import InvalidInput, MisakaError
+from misakanet.model import limits
 from misakanet.model.text import decode
 
 _LOG_TAIL_BYTES = 4 * 1024 * 1024
@@ -97,3 +99,37 @@ def _complete_case(ctx: click.Context, param: click.Parameter, typed: str) -> li
 
 
 case_argument = click.argument("case", shell_complete=_complete_case)
+
+
+def error_options(about: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """`--error`, `--error-file` and `--command`. The command gets `error` and `command`."""
+
+    def decorate(run: Callable[..., None]) -> Callable[..., None]:
+        @click.option("--error", metavar="TEXT", help=about)
+        @click.option(
+            "--error-file", metavar="PATH", help="Take that from a file, or `-` for stdin."
+        )
+        @click.option("--command", metavar="TEXT", help="The command that printed it.")
+        @wraps(run)
+        def with_error(
+            *args: Any, error: str | None, error_file: str | None, **options: Any
+        ) -> None:
+            if error_file is not None and error is not None:
+                raise click.UsageError("Give the error once: as --error or --error-file.")
+            run(*args, error=error if error_file is None else _error_in(error_file), **options)
+
+        return with_error
+
+    return decorate
+
+
+def _error_in(file: str) -> str:
+    from misakanet.files import read_text
+
+    limit = limits.ERROR_OUTPUT_BYTES
+    text = read_stdin(limit) if file == "-" else read_text(file, limit)
+    if not text.strip():
+        raise InvalidInput(
+            f"{'Stdin' if file == '-' else file} is empty. Give the command's output."
+        )
+    return text

@@ -29,8 +29,8 @@ def _quiet_node() -> "Node":
 def hook(arguments: tuple[str, ...]) -> None:
     """Answer an agent host's event, read from stdin.
 
-    `misaka install` sets this up. It prints nothing without a strong match, and always exits
-    with 0. Set MISAKA_DEBUG=1 to see why it failed.
+    `misaka install` sets this up. It prints nothing unless a lesson is about the same error, and
+    always exits with 0. Set MISAKA_DEBUG=1 to see on stderr why it spoke or was silent.
     """
     from misakanet.agents.hook.serve import serve_hook
 
@@ -56,15 +56,19 @@ def run(command: tuple[str, ...]) -> None:
 def _remark(words: tuple[str, ...], finished: "Finished") -> str:
     import shlex
 
+    from misakanet.agents.hook.debug import explain
     from misakanet.agents.hook.follow_up import on_success
     from misakanet.agents.hook.lookup import on_failure
     from misakanet.failures.commands import parse_command
+    from misakanet.failures.diagnosis import diagnose
 
     # There is no host session here, so a day in one folder stands for one.
     session, line = f"run {date.today()} {os.getcwd()}", shlex.join(words)
-    if finished.code == 0:
-        return on_success(session, parse_command(line))
-    return on_failure(_quiet_node(), session, line, finished.output, once=False)
+    failure = diagnose(parse_command(line), finished.output, finished.code != 0)
+    explain(*failure.explain())
+    if failure.is_error:
+        return on_failure(_quiet_node(), session, failure, finished.output, once=False)
+    return on_success(session, line) if finished.code == 0 else ""
 
 
 @click.command()

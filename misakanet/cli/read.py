@@ -59,6 +59,11 @@ def print_lesson(shown: Shown) -> None:
         why = one_line(str(standing.case or lesson.header.get("retired_reason", "")), 300)
         instead = f" Read instead: {brief(shown.successor)}" if shown.successor else ""
         say(f"{_NOT_LIVE[standing.state]}{f' ({why})' if why else ''}.{instead}", fg="yellow")
+    if risks := shown.risks:
+        say(f"Risky: it {' and '.join(risks)}.", fg="yellow")
+    for error in shown.errors:
+        ran = f" (from `{one_line(error.command, 200)}`)" if error.command else ""
+        say(f"Error: {one_line(error.message.strip().splitlines()[0], 400)}{ran}", dim=True)
     say()
     _print_markdown(lesson.body)
 

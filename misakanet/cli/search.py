@@ -27,7 +27,9 @@ from misakanet.node.reading import ENGINES, MAX_RESULTS
 @click.option("-d", "--domain", default="", help="Only this domain.")
 @click.option("--tag", "tags", multiple=True, help="Only lessons with this tag. May be repeated.")
 @click.option("--all", "include_all", is_flag=True, help="Also retired lessons, losers and copies.")
-@click.option("--explain", is_flag=True, help="Show the factors of each score.")
+@click.option(
+    "--explain", is_flag=True, help="Show how a log was read, and the factors of each score."
+)
 @click.option(
     "--semantic/--no-semantic", default=None, help="Also search by meaning, with a model."
 )
@@ -65,6 +67,8 @@ def print_results(
     if as_json:
         emit_json(results.to_json())
         return
+    if explain and results.failure:
+        say("\n".join(one_line(line) for line in results.failure.explain()) + "\n", dim=True)
     if results.match == "none":
         say("No lesson matches. Once you have the fix, share it with `misaka add`.")
     elif results.match == "weak":
@@ -86,11 +90,16 @@ def _print_details(hit: Hit) -> None:
     say(f"  {byline(hit.lesson, hit.standing, hit.trust, *more)}", dim=True)
     if hit.via:
         say(f"  Replaces {short_id(hit.via)}, which has your words.")
+    if hit.risks:
+        say(f"  Risky: it {' and '.join(hit.risks)}.", fg="yellow")
     if hit.snippet:
         say(f"  {one_line(hit.snippet)}")
 
 
 def _print_factors(hit: Hit) -> None:
+    if hit.why:
+        grade = "the same error" if hit.sure else "likely" if hit.strong else "no match"
+        say(f"  {grade}: {one_line(hit.why)}", dim=True)
     product = " x ".join(f"{name} {value:.2f}" for name, value in hit.factors.items())
     trust = hit.trust
     say(f"  score {hit.score:.2f} = {product}", dim=True)

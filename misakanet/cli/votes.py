@@ -1,8 +1,10 @@
 """`misaka confirm` and `flag`."""
 
+from typing import Any
+
 import click
 
-from misakanet.cli.arguments import lesson_argument
+from misakanet.cli.arguments import error_options, lesson_argument
 from misakanet.cli.output import (
     emit_json,
     json_option,
@@ -36,25 +38,32 @@ def print_recorded(result: Recorded, done: str, as_json: bool) -> None:
 @click.command()
 @lesson_argument()
 @note_option
+@error_options("The output that it fixed. Every node then points here for that error.")
 @no_push_option
 @json_option
 @pass_node
-def confirm(node: Node, lesson: str, note: str, no_push: bool, as_json: bool) -> None:
+def confirm(node: Node, /, lesson: str, no_push: bool, as_json: bool, **options: Any) -> None:
     """Say that a lesson worked here."""
-    result = node.confirm(lesson, note, push=not no_push)
-    print_recorded(
-        result, f"Confirmed {brief(result.lesson) if result.lesson else lesson}", as_json
-    )
+    result = node.confirm(lesson, push=not no_push, **options)
+    done = f"Confirmed {brief(result.lesson) if result.lesson else lesson}"
+    also = "\nNodes that get this will point to it for that error." if options["error"] else ""
+    print_recorded(result, done + also, as_json)
 
 
 @click.command()
 @lesson_argument()
 @click.option("--reason", type=click.Choice(FLAG_REASONS), required=True, help="What is wrong.")
 @note_option
+@error_options("With the reason unrelated: the output that it does not fit.")
 @no_push_option
 @json_option
 @pass_node
-def flag(node: Node, lesson: str, reason: str, note: str, no_push: bool, as_json: bool) -> None:
-    """Say that a lesson is stale, incorrect or a duplicate."""
-    result = node.flag(lesson, reason, note, push=not no_push)
-    print_recorded(result, f"Flagged {brief(result.lesson) if result.lesson else lesson}", as_json)
+def flag(node: Node, /, lesson: str, no_push: bool, as_json: bool, **options: Any) -> None:
+    """Say that a lesson is stale, incorrect or a duplicate, or unrelated to an error.
+
+    An unrelated lesson loses no trust. No node points to it for that error again.
+    """
+    result = node.flag(lesson, push=not no_push, **options)
+    done = f"Flagged {brief(result.lesson) if result.lesson else lesson}"
+    also = "\nNodes that get this will not point to it for that error." if options["error"] else ""
+    print_recorded(result, done + also, as_json)

@@ -54,7 +54,8 @@ def byline(lesson: LessonInfo, standing: Standing, trust: "Trust", *more: str) -
         f"by {one_line(lesson.source, 40)}" if lesson.source != "unknown" else "",
         f"edited by {lesson.edited_by}" if lesson.edited_by else "",
         f"worked for {counted(trust.worked_for, 'node')}" if trust.worked_for else "",
-        f"flagged by {counted(len(trust.flags), 'node')}" if trust.flags else "",
+        *(f"flagged by {counted(n, 'node')} as {reason}" for reason, n in trust.objections.items()),
+        "no longer pushed to agents" if trust.discredited else "",
         *more,
         age(lesson.updated),
     )

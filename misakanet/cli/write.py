@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from misakanet.cli.arguments import edited, lesson_argument, on_terminal, read_stdin
+from misakanet.cli.arguments import edited, error_options, lesson_argument, on_terminal, read_stdin
 from misakanet.cli.output import (
     FreeText,
     emit_json,
@@ -24,6 +24,8 @@ from misakanet.errors import InvalidInput
 from misakanet.files import read_text
 from misakanet.model import frontmatter, limits
 from misakanet.model.lesson import STATUSES
+from misakanet.model.recorded_errors import recorded_errors
+from misakanet.model.text import one_line
 from misakanet.node import Node, Saved
 
 _HEADINGS = ("Problem", "Root Cause", "Fix", "Verification")
@@ -38,10 +40,12 @@ _OUTCOMES = {
     "retired": "Retired {}",
     "restored": "Restored {}",
 }
+_RECORDING = ("added", "appended", "edited")
 _DRY_OUTCOMES = {
     "added": "It would be saved as {}",
     "appended": "It would be added as an update to {}",
     "confirmed": "It is already known, and would confirm {}",
+    "edited": "The error would be recorded on {}",
     "unchanged": "Nothing would change in {}",
 }
 
@@ -73,6 +77,7 @@ applies_option = click.option(
 @content_option
 @file_option
 @applies_option
+@error_options("The failed command's output. Its message is recorded.")
 @click.option("--reference", is_flag=True, help="Save it as a longer document, in reference/.")
 @click.option(
     "--supersedes", metavar="LESSON", help="Retire that lesson and lead its readers here."
@@ -131,10 +136,12 @@ def print_saved(saved: Saved, as_json: bool) -> None:
             say(f"Dry run. {_DRY_OUTCOMES[saved.outcome].format(lesson.path)}")
         else:
             say(_OUTCOMES[saved.outcome].format(f"{lesson.path} ({short_id(lesson)})"))
+        if errors := recorded_errors(lesson.header) if saved.outcome in _RECORDING else []:
+            say(f"It records the error: {one_line(errors[-1].message.splitlines()[0], 200)}")
         if saved.similar:
             say("Nearest lessons. If one is wrong, `misaka dispute` or `misaka retire` it:")
             for other in saved.similar:
-                say(f"  {brief(other)}")
+                say(f"  {brief(other)}{' (the same error)' * (other.id in saved.same_error)}")
     if standing.disputed:
         note(f"Another lesson disagrees with it. See `misaka cases show {standing.case}`.")
     elif standing.state == "loser":
@@ -157,6 +164,7 @@ def print_saved(saved: Saved, as_json: bool) -> None:
 @tags_option
 @status_option
 @applies_option
+@error_options("A failed command's output, to record its message too. Empty drops all.")
 @not_a_secret_option
 @no_push_option
 @json_option

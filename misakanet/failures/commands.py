@@ -1,36 +1,45 @@
-"""Read a shell command well enough to know it again, and to tell whether it failed."""
+"""What a shell command runs: enough to know it again, and to tell whose output is whose."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
-from misakanet.model.text import digest
+from misakanet.model.text import digest, encodable
 
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+# The parser's time grows with the square of the length on some broken input.
 _LONGEST = 4000
-_TOKEN = re.compile(
-    r"""\d?[<>]&\d|&>>?|\d?[<>]+|&&|\|[|&]?|[;&\n]|(?:"[^"]*"|'[^']*'|[^\s;&|<>()])+"""
-)
-_REDIRECTION = re.compile(r"&>>?|\d?[<>]+")
-_SKIPPED_WORD = re.compile(r"-.*|\d?[<>]&\d|[\d.]+[smh]?|\w+=(?!=).*", re.DOTALL)
-_WRAPPERS = frozenset(("sudo", "env", "time", "timeout", "nice", "nohup", "exec", "command"))
+_DEEPEST = 3
+
+# Each program that runs another, with its flags that take a value.
+_WRAPPERS = {
+    "sudo": "-u -g -h -p -C -D -R -T -U --user --group",
+    "doas": "-u -C",
+    "env": "-u -C --unset --chdir",
+    "timeout": "-s -k --signal --kill-after",
+    "xargs": "-I -n -P -L -d -a -E -s",
+    "nice": "-n",
+    "stdbuf": "-i -o -e",
+    "time": "-f -o",
+    "exec": "-a",
+    "nohup": "",
+    "command": "",
+}
+_SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
 _SETUP = frozenset(
     ("cd", "pushd", "popd", "export", "unset", "set", "source", ".", "echo", "printf", "sleep")
-) | {"true", ":", "exit"}
-# These print other text, so an error in their output is not their own.
+) | {"true", "false", ":", "exit", "read", "wait", "test", "[", "break", "continue", "pwd"}
+_SKIPPED_WORD = re.compile(r"-.*|[\d.]+[smh]?|\w+=(?!=).*", re.DOTALL)
+# These print other text, so an error in their output need not be their own.
 _READERS = re.compile(
-    r"(?:cat|bat|head|tail|less|more|[ef]?grep|rg|ag|sed|awk|jq|diff|nl|find|ls|journalctl|dmesg"
-    r"|get-content|select-string|git (?:\S+ )?(?:log|show|diff|grep|blame)|gh \S+ view"
-    r"|(?:docker|kubectl|podman) (?:\S+ )?logs)(?: |$)"
-)
-# Left uncompiled, as most hook calls never need it.
-_FAILURE_LINES = (
-    r"Traceback \(most recent call last\):|Exception in thread |panic: |thread '.{0,80}panicked at",
-    r"npm (?:ERR!|error) |make(?:\[\d+\])?: \*\*\*|curl: \(\d+\)|Error response from |CONFLICT \(",
-    r"(?:fatal|error|ERROR|Error|FATAL|E)(?: ?\[\w+\])?: |\[ERROR\] |Segmentation fault",
-    r"(?:E +)?[\w.$]{1,100}(?:Error|Exception)(?: \[\w+\])?: ",
-    r"FAILED |(?:--- )?FAIL\b|BUILD FAIL",
-    r"\S{1,200}: (?:fatal )?error(?: \w+)?: |\S{1,200}\.go:\d+:\d+: ",
-    r"(?!(?i:warn))\S{1,200}: .{0,200}(?:not found|Permission denied|No such file or directory)",
-    r".{0,200}(?:错误[:：]|失败[:：] ?[^\d ]|未找到命令|权限不够|没有那个文件|不是内部或外部命令)",
+    r"(?:cat|bat|head|tail|less|more|[efz]?grep|rg|ag|sed|awk|jq|yq|diff|nl|find|fd|ls|tree|tee"
+    r"|sort|uniq|cut|tr|wc|column|strings|zcat|which|type|journalctl|dmesg|get-content|select-string"
+    r"|git (?:\S+ )?(?:log|show|diff|grep|blame|status|branch|ls-tree|ls-files|cat-file|reflog)"
+    r"|gh (?:\S+ )?(?:view|diff|list|checks|api)|(?:docker|kubectl|podman) (?:\S+ )?logs)(?: |$)"
 )
 
 
@@ -40,10 +49,18 @@ class Command(NamedTuple):
     hides_status: bool
     """Whether the exit code may be that of a later step, as in `make | tail`."""
     asks_help: bool
+    programs: tuple[str, ...] = ()
+    """All that it starts, also wrappers, filters and `cd`."""
+    arguments: tuple[str, ...] = ()
 
     @property
     def program(self) -> str:
         return self.steps[-1][0] if self.steps else ""
+
+    @property
+    def workers(self) -> tuple[tuple[str, ...], ...]:
+        """The steps whose output is their own."""
+        return tuple(step for step in self.steps if not _reads(step))
 
     @property
     def is_ours(self) -> bool:
@@ -63,49 +80,109 @@ class Command(NamedTuple):
 
 
 def parse_command(line: str) -> Command:
-    tokens = _TOKEN.findall(line[:_LONGEST].replace("\\\n", " ").strip())
-    pipelines: list[list[list[str]]] = [[[]]]
-    for before, token in zip(["", *tokens], tokens, strict=False):
-        if token in ("|", "|&"):
-            pipelines[-1].append([])
-        elif token in ("&&", "||", ";", "&", "\n"):
-            pipelines.append([[]])
-        elif not _REDIRECTION.fullmatch(token) and not _REDIRECTION.fullmatch(before):
-            pipelines[-1][-1].append(token.strip("\"'"))
-    steps = []
-    for pipeline in pipelines:
-        stages = [step for words in pipeline if (step := _step(words))]
-        workers = [step for step in stages if not _reads(step)]
-        steps += (workers or stages)[:1]
-    return Command(
-        steps=tuple(steps),
-        hides_status=any(token in ("|", "|&", "||", ";") for token in tokens),
-        asks_help=any(token in ("--help", "--version", "--dry-run") for token in tokens),
-    )
-
-
-def looks_failed(command: Command, output: str) -> bool:
-    """Whether the output ends in an error. For when the exit code is unknown or hidden."""
-    if not command.steps or any(map(_reads, command.steps)):
-        return False
-    failure = re.compile("|".join(_FAILURE_LINES))
-    return any(map(failure.match, output[-6000:].splitlines()[-40:]))
+    return _parse(line, 0) if line.strip() else Command((), False, False)
 
 
 def program_name(path: str) -> str:
     """The same for a program on any system, wherever it is installed."""
-    return re.split(r"[\\/]", path)[-1].lower().removesuffix(".exe")
+    name = re.split(r"[\\/]", path)[-1].lower().removesuffix(".exe")
+    # `.venv/bin/python3.12` is still `python`: changing the interpreter is a common fix.
+    return re.sub(r"^(python|pip)[\d.]+$", r"\1", name)
+
+
+def _parse(line: str, depth: int) -> Command:
+    tree = _parser().parse(encodable(line[:_LONGEST]).strip().encode())
+    pipelines: dict[int, list[tuple[str, ...]]] = {}
+    programs: list[str] = []
+    arguments: list[str] = []
+    hides_status = False
+    for node, pipeline in _walk(tree.root_node):
+        hides_status = hides_status or _hides_status(node)
+        if node.type != "command" or not (words := _words(node)):
+            continue
+        wrappers, words = _unwrapped(words)
+        programs += [*wrappers, *map(program_name, words[:1])]
+        inner = (
+            _parse(script, depth + 1) if depth < _DEEPEST and (script := _script(words)) else None
+        )
+        if inner and inner.steps:
+            pipelines |= {-len(pipelines) - at - 1: [step] for at, step in enumerate(inner.steps)}
+            programs += inner.programs
+            arguments += inner.arguments
+            hides_status = hides_status or inner.hides_status
+        else:
+            arguments += words[1:]
+            pipelines.setdefault(pipeline, []).extend(filter(None, [_step(words)]))
+    steps = [
+        next((step for step in stages if not _reads(step)), stages[0])
+        for stages in pipelines.values()
+        if stages
+    ]
+    asks_help = not {"--help", "--version", "--dry-run"}.isdisjoint(arguments)
+    return Command(tuple(steps), hides_status, asks_help, tuple(programs), tuple(arguments))
+
+
+@cache
+def _parser() -> "Parser":
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def _walk(root: "Node") -> Iterator[tuple["Node", int]]:
+    """Each node in reading order, with an id that the stages of one pipeline share."""
+    stack = [(root, 0)]
+    while stack:
+        node, pipeline = stack.pop()
+        yield node, pipeline or node.id
+        if node.type == "pipeline":
+            pipeline = pipeline or node.id
+        elif node.type not in ("redirected_statement", "negated_command", "list"):
+            pipeline = 0
+        for place, child in enumerate(reversed(node.children)):
+            # The parser reads `a && b 2>&1 | c` as a list that is piped, where only `b` is.
+            stack.append((child, 0 if node.type == "list" and place else pipeline))
+
+
+def _hides_status(node: "Node") -> bool:
+    if node.type in ("program", "subshell", "compound_statement"):
+        return sum(child.type != "comment" for child in node.named_children) > 1
+    return node.type in ("|", "|&", "||", "&", "!", "$(", "`", "do_group", "if_statement")
+
+
+def _words(command: "Node") -> list[str]:
+    parts = [*command.children_by_field_name("name"), *command.children_by_field_name("argument")]
+    texts = ((part.text or b"").decode(errors="replace") for part in parts)
+    return [word for text in texts if (word := text.strip().strip("\"'"))]
+
+
+def _unwrapped(words: list[str]) -> tuple[list[str], list[str]]:
+    """The wrappers, and the command that they run. `command -v x` only looks for one."""
+    wrappers: list[str] = []
+    at = 0
+    while at < len(words) and (name := program_name(words[at])) in _WRAPPERS:
+        if name == "command" and words[at + 1 : at + 2] in (["-v"], ["-V"]):
+            return wrappers, ["which", *words[at + 2 :]]
+        wrappers.append(name)
+        at += 1
+        while at < len(words) and _SKIPPED_WORD.fullmatch(words[at]):
+            at += 2 if words[at] in _WRAPPERS[name].split() else 1
+    return wrappers, words[at:]
+
+
+def _script(words: list[str]) -> str:
+    """What `bash -lc SCRIPT` runs."""
+    if not words or program_name(words[0]) not in _SHELLS:
+        return ""
+    return next((script for flag, script in pairwise(words) if re.fullmatch(r"-[a-z]*c", flag)), "")
 
 
 def _step(words: list[str]) -> tuple[str, ...]:
-    words = [word for word in words if word and not _SKIPPED_WORD.fullmatch(word)]
-    while words and words[0] in _WRAPPERS:
-        del words[0]
     if not words or words[0] in _SETUP:
         return ()
-    # `.venv/bin/python3.12` is still `python`: changing the interpreter is a common fix.
-    return (re.sub(r"^(python|pip)[\d.]+$", r"\1", program_name(words[0])), *words[1:])
+    return (program_name(words[0]), *(w for w in words[1:] if not _SKIPPED_WORD.fullmatch(w)))
 
 
 def _reads(step: tuple[str, ...]) -> bool:
-    return bool(_READERS.match(" ".join(step)))
+    return bool(_READERS.match(" ".join(step[:4])))

@@ -29,6 +29,7 @@ _ENVELOPE = {"type": str, "node": str, "seq": int, "at": str}
 # shape. Further fields are kept.
 SHAPES: dict[str, dict[str, Any]] = {
     "vote": {"id": str, "rev": str, "value": VOTE_VALUES, "note": str},
+    "error_match": {"id": str, "rev": str, "fits": bool, "error": str, "command": str, "note": str},
     "dispute": {"lessons": [{"id": str, "rev": str}], "kind": str, "note": str},
     "verdict": _CASE
     | {"outcome": OUTCOMES, "winner": str, "notes": str, "supersedes": [str], "parents": [str]},
@@ -140,3 +141,9 @@ def describe_vote(vote: Event) -> str:
     """What the voter did, such as `flagged it as stale: NOTE`."""
     deed = "confirmed it" if vote["value"] == "confirm" else f"flagged it as {vote['value']}"
     return f"{deed}: {vote['note']}" if vote["note"] else deed
+
+
+def describe_error_match(event: Event) -> str:
+    """What the node said of a lesson and an error."""
+    deed = "Said that it also fixes" if event["fits"] else "Said that it is unrelated to"
+    return f"{deed}: {event['error']}" + (f" ({event['note']})" if event["note"] else "")

@@ -13,7 +13,14 @@ from misakanet.model.lesson import (
     split_tags,
     title_of,
 )
-from misakanet.node.input_checks import checked_body, checked_fields, checked_header, checked_note
+from misakanet.model.recorded_errors import KEY as ERRORS_KEY
+from misakanet.node.input_checks import (
+    checked_body,
+    checked_error,
+    checked_fields,
+    checked_header,
+    checked_note,
+)
 from misakanet.node.location import PathLike
 from misakanet.node.results import Delivery, Saved
 from misakanet.node.workspace import Workspace
@@ -42,6 +49,8 @@ class Authoring(Workspace):
         push: bool = True,
         dry_run: bool = False,
         not_secrets: Iterable[str] | str = (),
+        error: str | None = None,
+        command: str | None = None,
     ) -> Saved:
         """Save a lesson and share it. `header` holds further keys to keep.
 
@@ -50,7 +59,7 @@ class Authoring(Workspace):
         another node becomes a rival in a case.
 
         Secrets are redacted, but for the values in `not_secrets` and those on a line that says
-        `not-a-secret`.
+        `not-a-secret`. `error` is the output of the failed `command`, whose message is recorded.
         """
         from misakanet.node.plans.adding import Addition
         from misakanet.redaction.fields import redact_fields
@@ -58,6 +67,7 @@ class Authoring(Workspace):
         body = checked_body(body)
         given = checked_fields(title, domain, tags, status, applies)
         fields = checked_header(header or {}) | {k: v for k, v in given.items() if v}
+        recorded, in_error = checked_error(error, command)
         if supersedes and disputes:
             raise InvalidInput("A lesson either supersedes another or disputes it. Choose one.")
         keep = self._false_alarms(not_secrets, [fields, body], fields)
@@ -72,19 +82,21 @@ class Authoring(Workspace):
                 self.name,
                 self.system,
                 self.clock(),
-                in_fields + in_body,
+                in_fields + in_body + in_error,
                 supersedes,
                 disputes,
                 keep,
+                recorded,
             )
             return addition.plan(catalog, self._cache.index(catalog))
 
         if not dry_run:
             return self._save(plan, push)
-        change, (lesson, outcome, similar) = self._read(plan)
+        change, (lesson, outcome, similar, same_error) = self._read(plan)
         state = "queued" if self._publisher().has_remote else "local"
         delivery = Delivery(state, "this was a dry run, so nothing was saved")
         saved = Saved(lesson, outcome, delivery, change.redacted, similar, dry_run=True)
+        saved.same_error = same_error
         return saved.with_redactions(change.redactions)
 
     def add_file(self, path: PathLike, title: str | None = None, **options: Any) -> Saved:
@@ -128,23 +140,32 @@ class Authoring(Workspace):
         expected_rev: str | None = None,
         push: bool = True,
         not_secrets: Iterable[str] | str = (),
+        error: str | None = None,
+        command: str | None = None,
     ) -> Saved:
         """Replace a lesson's text or fields. It keeps its id, path and author.
 
         With `expected_rev`, it is refused if the lesson has changed since it was read.
-        `not_secrets` is as in `add`.
+        `not_secrets`, `error` and `command` are as in `add`. An empty `error` drops those that
+        the lesson records.
         """
         from misakanet.node.plans.editing import plan_edit
 
         body = None if body is None else checked_body(body)
         fields = checked_fields(title, domain, tags, status, applies)
         keep = self._false_alarms(not_secrets, [fields, body])
-        return self._save(
-            lambda catalog: plan_edit(
-                catalog, name, fields, body, expected_rev, self.name, self.clock(), keep
-            ),
-            push,
-        )
+        recorded, in_error = checked_error(error, command)
+        if error is not None and not recorded:
+            fields[ERRORS_KEY] = []
+
+        def plan(catalog: Catalog) -> "tuple[Change, Outcome]":
+            change, outcome = plan_edit(
+                catalog, name, fields, body, expected_rev, self.name, self.clock(), keep, recorded
+            )
+            change.report(in_error)
+            return change, outcome
+
+        return self._save(plan, push)
 
     def retire(
         self, name: str, reason: str = "", *, by: str | None = None, push: bool = True
@@ -166,7 +187,7 @@ class Authoring(Workspace):
 
     def _save(self, plan: "Plan[Outcome]", push: bool) -> Saved:
         """Write a lesson, and describe it after the merge, which may have moved or united it."""
-        change, (lesson, outcome, similar) = self._write(plan, push)
+        change, (lesson, outcome, similar, same_error) = self._write(plan, push)
 
         def describe(catalog: Catalog) -> Saved:
             self._cache.index(catalog)
@@ -176,4 +197,6 @@ class Authoring(Workspace):
             standing = catalog.standing(now)
             return Saved(now, outcome, change.delivery, change.redacted, similar, standing)
 
-        return self._read(describe).with_redactions(change.redactions)
+        saved = self._read(describe)
+        saved.same_error = same_error
+        return saved.with_redactions(change.redactions)

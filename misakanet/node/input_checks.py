@@ -1,7 +1,7 @@
 """Check what a writer handed in, before anything is locked or written."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
 from misakanet.model import frontmatter, limits
@@ -10,6 +10,10 @@ from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import STATUSES, split_tags, typed_tags
 from misakanet.model.structured import TooComplex, plain
 from misakanet.model.text import encodable, one_line, unix_lines
+
+if TYPE_CHECKING:
+    from misakanet.model.recorded_errors import RecordedError
+    from misakanet.redaction.redact import Redaction
 
 
 def checked_body(body: str) -> str:
@@ -70,6 +74,27 @@ def _tags(tags: Iterable[str] | str) -> list[str]:
     if len(parts) > limits.TAGS:
         raise InvalidInput(f"A lesson has at most {limits.TAGS} tags. Drop some.")
     return list(tag_list([_line("tag", part, limits.LABEL_CHARS) for part in parts]))
+
+
+def checked_error(
+    output: str | None, command: str | None
+) -> "tuple[RecordedError | None, list[Redaction]]":
+    """The error to record, if one was given, and the secrets that were taken out of it."""
+    if output is None or not output.strip():
+        if command:
+            raise InvalidInput(
+                "A command is recorded with its error. Give its output as the error."
+            )
+        return None, []
+    if len(output) > limits.ERROR_OUTPUT_BYTES:
+        raise InvalidInput("The error is over 32 MB. Give the part of the output that shows it.")
+    from misakanet.config.system import current_identity
+    from misakanet.failures.recording import record
+
+    error, redactions = record(output, command or "", current_identity())
+    if not any(map(str.isalpha, error.message)):
+        raise InvalidInput("The error holds no message. Give what the failed command printed.")
+    return error, redactions
 
 
 def checked_note(note: str) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
 from misakanet.model.events import VOTE_VALUES
-from misakanet.node.input_checks import checked_note
+from misakanet.node.input_checks import checked_error, checked_note
 from misakanet.node.results import Comparison, Recorded, Scanned
 from misakanet.node.workspace import Workspace
 from misakanet.orchestrator.confidence import is_author
@@ -14,29 +14,67 @@ if TYPE_CHECKING:
     from misakanet.model.case import Case
     from misakanet.node.plans.change import Plan
 
-FLAG_REASONS = tuple(value for value in VOTE_VALUES if value != "confirm")
+UNRELATED = "unrelated"
+FLAG_REASONS = (*(value for value in VOTE_VALUES if value != "confirm"), UNRELATED)
 
 
 class Judging(Workspace):
-    def confirm(self, name: str, note: str = "", *, push: bool = True) -> Recorded:
-        """Say that a lesson worked on this node."""
-        return self._vote(name, "confirm", note, push)
+    def confirm(
+        self,
+        name: str,
+        note: str = "",
+        *,
+        push: bool = True,
+        error: str | None = None,
+        command: str | None = None,
+    ) -> Recorded:
+        """Say that a lesson worked on this node.
 
-    def flag(self, name: str, reason: str, note: str = "", *, push: bool = True) -> Recorded:
-        """Say that a lesson is `stale`, `incorrect` or a `duplicate`."""
+        `error` is the output of the failed `command`. Every node then points here for it.
+        """
+        return self._vote(name, "confirm", note, push, error, command)
+
+    def flag(
+        self,
+        name: str,
+        reason: str,
+        note: str = "",
+        *,
+        push: bool = True,
+        error: str | None = None,
+        command: str | None = None,
+    ) -> Recorded:
+        """Say that a lesson is `stale`, `incorrect` or a `duplicate`.
+
+        Or say that it is `unrelated` to an `error`. No node then points here for that error, and
+        the lesson loses no trust.
+        """
         if reason not in FLAG_REASONS:
             raise InvalidInput(f"A flag's reason is one of: {', '.join(FLAG_REASONS)}.")
-        return self._vote(name, reason, note, push)
+        has_error = bool(error and error.strip())
+        if reason == UNRELATED and not has_error:
+            raise InvalidInput(
+                "Say what it is unrelated to: give the command's output as the error."
+            )
+        if reason != UNRELATED and has_error:
+            raise InvalidInput(
+                f"An error goes only with the reason {UNRELATED}. Put what you saw in the note."
+            )
+        return self._vote(name, reason, note, push, error, command)
 
-    def _vote(self, name: str, value: str, note: str, push: bool) -> Recorded:
+    def _vote(
+        self, name: str, value: str, note: str, push: bool, output: str | None, command: str | None
+    ) -> Recorded:
         from misakanet.node.plans.voting import plan_vote
 
         note = checked_note(note)
+        error, in_error = checked_error(output, command)
         change, lesson = self._write(
-            lambda catalog: plan_vote(catalog, name, value, note, self.name), push
+            lambda catalog: plan_vote(catalog, name, value, note, self.name, error), push
         )
+        change.report(in_error)
         remark = "" if change.events else "This node has already cast that vote."
-        if is_author(self.name, lesson):
+        if is_author(self.name, lesson) and not error:
             remark = "An author's own vote does not count. To correct it, edit or retire it."
         return change.result(lesson=lesson, note=remark)
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from misakanet.errors import InvalidInput, MisakaError
-from misakanet.failures.excerpt import focus
+from misakanet.failures.diagnosis import Failure, diagnose_paste
+from misakanet.failures.excerpt import focus, is_log
 from misakanet.model import layout
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.text import encodable, one_line
@@ -36,18 +37,21 @@ class Reading(Workspace):
         semantic: bool | None = None,
         engine: str | Engine = "index",
         wait: bool = True,
+        failure: Failure | None = None,
     ) -> Results:
         """Find the lessons that fit a question, an error or a whole log.
 
         `include_all` also returns retired lessons, losers and copies as themselves. `hide_drafts`
         leaves drafts out unless nothing else matches. `semantic` defaults to the config.
-        With `wait` off, an index that another process is building is
-        searched as far as it has come.
+        With `wait` off, an index that another process is building is searched as far as it has
+        come. A log is graded as the `failure` that it shows, which by default is read from it.
         """
         if not 1 <= top <= MAX_RESULTS:
             raise InvalidInput(f"Ask for 1 to {MAX_RESULTS} results.")
         if isinstance(engine, str) and engine not in ENGINES:
             raise InvalidInput(f"There is no engine {engine!r}. Use {' or '.join(ENGINES)}.")
+        if failure is None and is_log(query):
+            failure = diagnose_paste(encodable(query))
         query = encodable(query if len(query) <= _ECHOED_CHARS else focus(query))
         filters = Filters(encodable(domain), tag_list(tags), tuple(kinds), scope)
         with_vectors = self.config.flag("search.semantic") if semantic is None else semantic
@@ -65,10 +69,12 @@ class Reading(Workspace):
                 hide_drafts,
                 self.clock(),
                 self.system,
+                failure,
             )
-            return Results(
-                query, hits, (*_warnings(catalog, {h.lesson.path for h in hits}), *notes)
-            )
+            warnings = _warnings(catalog, {hit.lesson.path for hit in hits})
+            results = Results(query, hits, (*warnings, *notes))
+            results.failure = failure
+            return results
 
         return self._read(run, wait=wait)
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from misakanet.model import applies
 from misakanet.model.lesson import Lesson, LessonInfo
+from misakanet.model.recorded_errors import RecordedError, recorded_errors
+from misakanet.model.risky_advice import risks_of
 from misakanet.model.standing import Standing
 from misakanet.orchestrator.confidence import Trust
 
@@ -62,6 +64,9 @@ class _Saved(NamedTuple):
 
 
 class Saved(_Saved, WithRedactions):
+    same_error: frozenset[str] = frozenset()
+    """The ids of those in `similar` that record or quote the same error."""
+
     def to_json(self) -> dict[str, Any]:
         return {
             **self.lesson.to_json(),
@@ -69,7 +74,9 @@ class Saved(_Saved, WithRedactions):
             "outcome": self.outcome,
             "redacted": self.redacted,
             **self._redactions_json(),
-            "similar": [each.to_json() for each in self.similar],
+            "similar": [
+                each.to_json() | {"same_error": each.id in self.same_error} for each in self.similar
+            ],
             "standing": self.standing.state,
             "case": self.standing.case or None,
             "dry_run": self.dry_run,
@@ -122,8 +129,19 @@ class Shown(NamedTuple):
     successor: LessonInfo | None = None
     """What to read instead, if this is not live."""
 
+    @property
+    def errors(self) -> list[RecordedError]:
+        return recorded_errors(self.lesson.header)
+
+    @property
+    def risks(self) -> tuple[str, ...]:
+        return risks_of(self.lesson)
+
     def to_json(self) -> dict[str, Any]:
         return self.lesson.to_json() | {
+            "errors": [each._asdict() for each in self.errors],
+            "risks": list(self.risks),
+            "discredited": self.trust.discredited,
             "body": self.lesson.body,
             "header": self.lesson.header,
             "standing": self.standing.state,

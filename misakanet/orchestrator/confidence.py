@@ -1,6 +1,7 @@
 """How far to trust a lesson: authority x recency x cross-validation, and votes."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ _VOTE_WEIGHTS = {"confirm": 1.0, "incorrect": -1.0, "stale": -0.5, "duplicate": 
 _UNDATED_DAYS = 180.0
 
 
-class Trust(NamedTuple):
+class _Trust(NamedTuple):
     authority: float
     recency: float
     cross: float
@@ -27,13 +28,29 @@ class Trust(NamedTuple):
     flags: tuple[tuple[str, str], ...] = ()
     """Node and reason."""
 
+
+class Trust(_Trust):
+    earlier: frozenset[str] = frozenset()
+    """The nodes whose vote was on an earlier text of the lesson."""
+
     @property
     def confidence(self) -> float:
         return round(min(1.0, self.authority * self.recency * self.cross * self.votes), 4)
 
     @property
     def worked_for(self) -> int:
-        return len(self.confirmed_by)
+        """How many nodes have confirmed the present text."""
+        return len(set(self.confirmed_by) - self.earlier)
+
+    @property
+    def objections(self) -> dict[str, int]:
+        """For each reason, how many nodes have flagged the present text."""
+        return dict(Counter(reason for node, reason in self.flags if node not in self.earlier))
+
+    @property
+    def discredited(self) -> bool:
+        """Whether two or more nodes call the present text incorrect, and fewer confirm it."""
+        return self.objections.get("incorrect", 0) > max(1, self.worked_for)
 
     @property
     def rank_weight(self) -> float:
@@ -75,7 +92,7 @@ class ConfidenceModel:
             _VOTE_WEIGHTS[vote["value"]] * (1.0 if vote["rev"] == lesson.rev else OLDER_REV_WEIGHT)
             for _, vote in latest
         )
-        return Trust(
+        trust = Trust(
             authority=self.authority(lesson.author),
             recency=self.recency(parse_time(lesson.updated), now),
             cross=self.cross_validation(sources),
@@ -86,6 +103,8 @@ class ConfidenceModel:
                 (node, vote["value"]) for node, vote in latest if vote["value"] != "confirm"
             ),
         )
+        trust.earlier = frozenset(node for node, vote in latest if vote["rev"] != lesson.rev)
+        return trust
 
 
 def counted_votes(lesson: LessonInfo, votes: Iterable[Event]) -> dict[str, Event]:

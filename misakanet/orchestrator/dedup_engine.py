@@ -10,12 +10,15 @@ from functools import lru_cache
 from itertools import chain, pairwise, takewhile
 from typing import Literal, NamedTuple
 
-from misakanet.model.lesson import Lesson
+from misakanet.failures.comparison import failures_of, share_an_error
+from misakanet.failures.known_errors import known_errors
+from misakanet.model.lesson import DEFAULT_DOMAIN, Lesson
+from misakanet.model.recorded_errors import recorded_errors
 from misakanet.model.sections import CAUSE, FIX, OTHER, PROBLEM, parse_sections
 from misakanet.model.text import fold_case
 from misakanet.orchestrator.rivalry import are_apart
 
-NAME = "same-problem/2"
+NAME = "same-problem/3"
 
 _SAME_PROBLEM = 0.85
 _SAME_SUBJECT = 0.6
@@ -79,6 +82,29 @@ class _Parts(NamedTuple):
 
 def compare(a: Lesson, b: Lesson) -> Suspicion | None:
     """What, if anything, is surely wrong with keeping both."""
+    suspicion = _compare_texts(a, b, same_error=False)
+    # Errors cost more to compare than words, so they are read only where they could decide.
+    if not suspicion and not (recorded_errors(a.header) or recorded_errors(b.header)):
+        return None
+    errors = known_errors(a), known_errors(b)
+    if share_an_error(*errors) or share_an_error(*errors[::-1]):
+        return suspicion or _compare_texts(a, b, same_error=True)
+    if all(map(failures_of, errors)):
+        return None
+    return (
+        None if suspicion and suspicion.kind == "conflict" and _are_strangers(a, b) else suspicion
+    )
+
+
+def _are_strangers(a: Lesson, b: Lesson) -> bool:
+    """Whether they are filed under two domains, and neither titles nor tags tie them."""
+    domains = {fold_case(a.domain), fold_case(b.domain)} - {DEFAULT_DOMAIN}
+    titles_alike = _likeness(_words(a.title), _words(b.title), pairs=False) >= _SAME_SUBJECT
+    return len(domains) == 2 and not titles_alike and set(a.tags).isdisjoint(b.tags)
+
+
+def _compare_texts(a: Lesson, b: Lesson, same_error: bool) -> Suspicion | None:
+    """One error may have several fixes, so `same_error` makes rivals only of opposite ones."""
     if a.language != b.language or _translates(a, b) or _translates(b, a):
         return None
     titles = _words(a.title), _words(b.title)
@@ -91,6 +117,10 @@ def compare(a: Lesson, b: Lesson) -> Suspicion | None:
         x, y = _Parts(titles[0], x.whole, x.whole), _Parts(titles[1], y.whole, y.whole)
     if not x.fix or not y.fix or _are_about_other_things(titles, x, y):
         return None
+    if same_error:
+        is_banned = x.advised & y.forbidden or y.advised & x.forbidden
+        is_opposed = _are_opposed(x.fix, y.fix) and _exclude_each_other(x.fix, y.fix, apart=True)
+        return Suspicion("conflict", 1.0) if is_banned or is_opposed else None
     overlap = _likeness(x.problem, y.problem, pairs=False)
     # Two fixes for one named problem are rivals. Elsewhere they must rule each other out.
     may_both_hold = _are_tips(titles, x, y) or (titles[0] == titles[1] and are_apart(a, b))

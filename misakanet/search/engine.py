@@ -1,6 +1,6 @@
 """The small interface that every search strategy implements."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from misakanet.model.lesson import LessonInfo
@@ -34,6 +34,12 @@ class Match:
     """Above zero. Comparable only within one search."""
     strong: bool = False
     """Whether this lesson very likely answers the query."""
+    why: str = field(default="", compare=False)
+    """What decided that, for a failure."""
+    closeness: tuple[int, float] = field(default=(0, 0.0), compare=False)
+    """How near the lesson's own errors come to the failure: a level, and the words shared."""
+    sure: bool = field(default=False, compare=False)
+    """Whether it is safe to tell an agent that has not asked."""
 
 
 class Engine(Protocol):

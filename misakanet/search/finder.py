@@ -4,20 +4,24 @@ import math
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from misakanet.failures.diagnosis import Failure, diagnose_paste
 from misakanet.model import applies
 from misakanet.model.lesson import LessonInfo
+from misakanet.model.risky_advice import risks_of
 from misakanet.model.standing import Standing
 from misakanet.orchestrator.confidence import ConfidenceModel, Trust
 from misakanet.search import weights
 from misakanet.search.engine import Engine, Filters, Match
-from misakanet.search.snippet import snippet
+from misakanet.search.error_matches import with_error_matches
+from misakanet.search.index import TextIndex
+from misakanet.search.snippet import fix_line, snippet
 from misakanet.storage.catalog import Catalog
 
 _FEWEST_CANDIDATES = 20
 _MOST_CANDIDATES = 5000
 
 
-class Hit(NamedTuple):
+class _Hit(NamedTuple):
     lesson: LessonInfo
     score: float
     strong: bool
@@ -33,6 +37,16 @@ class Hit(NamedTuple):
     via: LessonInfo | None = None
     """The loser or superseded lesson whose words matched."""
     translations: tuple[LessonInfo, ...] = ()
+
+
+class Hit(_Hit):
+    why: str = ""
+    """For a failure, what it matched, or what spoke against it."""
+    sure: bool = False
+    """Whether it fits the failure well enough to tell an agent that has not asked."""
+    risks: tuple[str, ...] = ()
+    fix: str = ""
+    """The start of its fix."""
 
     @property
     def confidence(self) -> float:
@@ -54,6 +68,10 @@ class Hit(NamedTuple):
             "snippet": self.snippet,
             "strong": self.strong,
             "worked_for": self.worked_for,
+            "flags": self.trust.objections,
+            "discredited": self.trust.discredited,
+            "risks": list(self.risks),
+            "why": self.why,
             "standing": self.standing.state,
             "case": self.standing.case or None,
             "setting": self.setting,
@@ -64,10 +82,20 @@ class Hit(NamedTuple):
         }
 
 
-class Results(NamedTuple):
+class _Results(NamedTuple):
     query: str
     hits: list[Hit]
     notes: tuple[str, ...] = ()
+
+
+class Results(_Results):
+    failure: Failure | None = None
+    """How the query was read, if it is a command's output."""
+
+    @property
+    def pointers(self) -> list[Hit]:
+        """The hits to tell an agent of, unasked."""
+        return [hit for hit in self.hits if hit.sure and not hit.trust.discredited]
 
     @property
     def match(self) -> str:
@@ -75,7 +103,8 @@ class Results(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         results = [hit.to_json() for hit in self.hits]
-        return {"query": self.query, "match": self.match, "results": results}
+        failure = {"failure": self.failure.to_json()} if self.failure else {}
+        return {"query": self.query, "match": self.match, "results": results} | failure
 
 
 def find(
@@ -88,11 +117,12 @@ def find(
     hide_drafts: bool,
     now: datetime,
     system: str,
+    failure: Failure | None = None,
 ) -> list[Hit]:
     limit = max(_FEWEST_CANDIDATES, 2 * top)
     while True:
-        matches = engine.rank(query, limit, filters)
-        hits = _weighed(catalog, matches, query, filters, include_all, now, system)
+        matches = _matches(catalog, engine, query, limit, filters, failure)
+        hits, grades = _weighed(catalog, matches, query, filters, include_all, now, system)
         hits = hits if include_all else _fold_translations(hits)
         wanted = [hit for hit in hits if not (hide_drafts and hit.lesson.status == "draft")]
         # Retired lessons and copies may have crowded the live ones out.
@@ -103,8 +133,32 @@ def find(
     for hit in (wanted or hits)[:top]:
         if lesson := catalog.read(hit.lesson.path):
             described = applies.describe(lesson.header)
-            shown.append(hit._replace(snippet=snippet(lesson, query), setting=described))
+            hit = hit._replace(snippet=snippet(lesson, query), setting=described)
+            versions = [grades[each.path] for each in (hit.lesson, *hit.translations)]
+            decisive = max(versions, key=lambda match: (match.sure, match.strong))
+            hit.why, hit.sure = decisive.why, decisive.sure
+            hit.risks, hit.fix = risks_of(lesson), fix_line(lesson)
+            shown.append(hit)
     return shown
+
+
+def _matches(
+    catalog: Catalog,
+    engine: Engine,
+    query: str,
+    limit: int,
+    filters: Filters,
+    failure: Failure | None,
+) -> list[Match]:
+    if isinstance(engine, TextIndex):
+        matches = engine.rank(query, limit, filters, failure)
+    else:
+        matches = engine.rank(query, limit, filters)
+    # One line of an error may look like a question, and nodes may have spoken of it all the same.
+    events = catalog.events("error_match")
+    if events and (failure := failure or diagnose_paste(query)).is_error:
+        return with_error_matches(catalog, events, failure, matches, filters)
+    return matches
 
 
 def trust_in(catalog: Catalog, lessons: list[LessonInfo], now: datetime) -> dict[str, Trust]:
@@ -124,7 +178,8 @@ def _weighed(
     include_all: bool,
     now: datetime,
     system: str,
-) -> list[Hit]:
+) -> tuple[list[Hit], dict[str, Match]]:
+    """The hits, and for each one's path the match that led to it."""
     matched = {each.path: each for each in catalog.among("path", [m.path for m in matches])}
     found: dict[str, tuple[Match, LessonInfo, Standing, LessonInfo | None]] = {}
     for match in matches:
@@ -158,7 +213,8 @@ def _weighed(
         hits.append(
             Hit(lesson, score, match.strong, standing, trust, factors, mismatch=mismatch, via=via)
         )
-    return sorted(hits, key=lambda hit: (-hit.score, hit.lesson.path))
+    hits.sort(key=lambda hit: (-hit.score, hit.lesson.path))
+    return hits, {path: match for path, (match, *_) in found.items()}
 
 
 def _fold_translations(hits: list[Hit]) -> list[Hit]:

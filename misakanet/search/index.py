@@ -6,24 +6,29 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import tantivy
 
 from misakanet.errors import MisakaError
-from misakanet.model.lesson import Lesson
+from misakanet.failures.comparison import SAME
+from misakanet.failures.diagnosis import Failure, diagnose_paste
+from misakanet.failures.known_errors import KnownErrors, known_errors
+from misakanet.model.lesson import DEFAULT_DOMAIN, Lesson
 from misakanet.model.text import encodable, fold_case
 from misakanet.search import weights
 from misakanet.search.analyzer import analyze, dictionary_words, index_terms
-from misakanet.search.common_words import empty_words
+from misakanet.search.common_words import empty_words, generic_words
 from misakanet.search.document import Document, document_of
 from misakanet.search.engine import Filters, Match
+from misakanet.search.failure_grading import FailureGrader
 from misakanet.search.glossary import Glossary, load_glossary
 from misakanet.search.grading import is_strong
 from misakanet.search.query import Query, parse
 from misakanet.search.ranking import Fit, Scorer
 from misakanet.search.vocabulary import FACETS, KINDS, TEXT, WORDS, Vocabulary
 
-VERSION = "3"
+VERSION = "4"
 """Changes whenever the schema or the analysis does."""
 
 _WRITER_BYTES = 64_000_000
@@ -35,6 +40,13 @@ _SIMILAR_POSTINGS = 20_000
 _SIMILAR_TERMS = 60
 
 Boosts = dict[tuple[str, str], float]
+
+
+class _Candidate(NamedTuple):
+    path: str
+    fit: Fit
+    document: Document
+    errors: bytes
 
 
 class IndexDamaged(MisakaError):
@@ -90,17 +102,38 @@ class TextIndex:
     def count(self) -> int:
         return self._vocabulary.size
 
-    def rank(self, query: str, limit: int, filters: Filters) -> list[Match]:
-        parsed, best = self.fits(query, limit, filters)
-        floor = best[0][1].score * weights.STRONG_SHARE if best else 0
+    def rank(
+        self, query: str, limit: int, filters: Filters, failure: Failure | None = None
+    ) -> list[Match]:
+        """A log is graded as the `failure` that it shows. Without one, that is read from it."""
+        parsed, found = self._candidates(query, limit, filters)
+        best = found[0].fit.score if found else 0.0
+        failure = failure or (diagnose_paste(query) if parsed.is_log else None)
+        grader = FailureGrader(failure, parsed) if failure and failure.is_error else None
         matches = []
-        for path, fit in best:
-            is_likely = fit.score >= floor and is_strong(parsed, fit, self.count())
-            matches.append(Match(path, fit.score, fit.verbatim or is_likely))
-        return matches
+        for path, fit, document, errors in found:
+            likely = fit.verbatim or (
+                fit.score >= best * weights.STRONG_SHARE and is_strong(parsed, fit, self.count())
+            )
+            if not grader or document.title.startswith(parsed.as_title):
+                matches.append(Match(path, fit.score, likely))
+                continue
+            with self._guard():
+                known = KnownErrors.from_bytes(errors)
+            grade = grader.grade(known, document, fit, likely)
+            # A lesson that knows the error passes all that only share words, but no strong first.
+            lift = grade.closeness[0] >= SAME or (grade.strong and not matches)
+            matches.append(Match(path, fit.score + lift * best, *grade))
+        return sorted(matches, key=lambda match: (-match.score, match.path))[: max(limit, 0)]
 
     def fits(self, query: str, limit: int, filters: Filters) -> tuple[Query, list[tuple[str, Fit]]]:
         """The parsed query, and the paths of the lessons that fit it best, each with its fit."""
+        parsed, found = self._candidates(query, limit, filters)
+        return parsed, [(each.path, each.fit) for each in found[: max(limit, 0)]]
+
+    def _candidates(
+        self, query: str, limit: int, filters: Filters
+    ) -> tuple[Query, list[_Candidate]]:
         vocabulary = self._vocabulary
         with self._guard():
             parsed = parse(encodable(query), vocabulary, self.glossary)
@@ -108,21 +141,23 @@ class TextIndex:
             wanted = self._any_of(boosts, vocabulary, _SEARCH_POSTINGS)
             depth = vocabulary.size if vocabulary.size <= _SMALL_STORE else _CANDIDATES
             found = _top(vocabulary, self._narrowed(wanted, filters, vocabulary), max(limit, depth))
-            documents = [(path, Document.from_bytes(entry["zones"][0])) for _, path, entry in found]
+            stored = [
+                (path, Document.from_bytes(entry["zones"][0]), entry["errors"][0])
+                for _, path, entry in found
+            ]
         scorer = Scorer(parsed)
-        fits = [(path, scorer.fit(document)) for path, document in documents]
-        fits.sort(key=lambda pair: (-pair[1].score, pair[0]))
-        return parsed, [(path, fit) for path, fit in fits[: max(limit, 0)] if fit.score > 0]
+        candidates = []
+        for path, document, errors in stored:
+            if (fit := scorer.fit(document)).score > 0:
+                candidates.append(_Candidate(path, fit, document, errors))
+        return parsed, sorted(candidates, key=lambda each: (-each.fit.score, each.path))
 
     def similar(self, lesson: Lesson, limit: int) -> list[Match]:
         """The other lessons that share most of this one's telling words."""
         vocabulary = self._vocabulary
-        counts = Counter(document_of(lesson).weighted_terms())
         with self._guard():
-            boosts: Boosts = {}
-            for term, count in counts.most_common(300):
-                if term not in empty_words() and (n := vocabulary.frequency(TEXT, term)):
-                    boosts[TEXT, term] = vocabulary.rarity(term, n) * count / (count + 1.5)
+            words = self._telling_words(lesson).items()
+            boosts = {(TEXT, term): w for term, w in words if vocabulary.frequency(TEXT, term)}
             best = sorted(boosts, key=boosts.__getitem__, reverse=True)[:_SIMILAR_TERMS]
             wanted = self._any_of({key: boosts[key] for key in best}, vocabulary, _SIMILAR_POSTINGS)
             found = _top(vocabulary, wanted, limit + 1)
@@ -133,6 +168,27 @@ class TextIndex:
             for score, path, entry in found
             if path != lesson.path and _holds_any(entry, telling)
         ][:limit]
+
+    def likeness(self, one: Lesson, other: Lesson) -> float:
+        """From 0 to 1: the cosine of their telling words. One word, in no title, is chance."""
+        with self._guard():
+            a, b = (self._telling_words(lesson) for lesson in (one, other))
+        shared = (a.keys() & b.keys()) - _zone_terms(DEFAULT_DOMAIN)
+        telling = shared - generic_words()
+        if len(telling) < 2 and telling.isdisjoint(_zone_terms(f"{one.title} {other.title}")):
+            return 0.0
+        length = math.hypot(*a.values()) * math.hypot(*b.values())
+        return sum(a[term] * b[term] for term in shared) / length
+
+    def _telling_words(self, lesson: Lesson) -> dict[str, float]:
+        """Its most used terms, each weighted by its rarity in the store."""
+        vocabulary = self._vocabulary
+        counts = Counter(document_of(lesson).weighted_terms()).most_common(300)
+        return {
+            term: vocabulary.rarity(term, max(1, vocabulary.frequency(TEXT, term))) * n / (n + 1.5)
+            for term, n in counts
+            if term not in empty_words()
+        }
 
     def _any_of(self, boosts: Boosts, vocabulary: Vocabulary, postings: int) -> tantivy.Query:
         """Lessons with any of the weightiest terms. Time goes with the postings that are read."""
@@ -184,6 +240,7 @@ def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("path", stored=True, tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field("zones", stored=True)
+    builder.add_bytes_field("errors", stored=True)
     builder.add_text_field(FACETS, tokenizer_name="raw", index_option="basic")
     builder.add_text_field(TEXT, tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field(WORDS, tokenizer_name="whitespace", index_option="freq")
@@ -211,6 +268,7 @@ def _entry(lesson: Lesson) -> tantivy.Document:
     entry = tantivy.Document()
     entry.add_text("path", _path_key(lesson.path))
     entry.add_bytes("zones", document.to_bytes())
+    entry.add_bytes("errors", known_errors(lesson).to_bytes())
     entry.add_text(TEXT, " ".join(document.weighted_terms()))
     entry.add_text(WORDS, " ".join(dictionary_words(" ".join(document))))
     for facet in [f"kind:{lesson.kind}", *_facets(lesson.domain, lesson.tags, lesson.scope)]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from misakanet.failures import excerpt
+from misakanet.failures.tokens import VARIES
 from misakanet.model import limits
 from misakanet.search import weights
 from misakanet.search.analyzer import forms, humps, is_unspaced, pairs, stem, stems, terms, words
@@ -15,10 +16,6 @@ from misakanet.search.vocabulary import Vocabulary
 
 _MOST_CONCEPTS = 80
 
-# What differs between two runs of one failure: paths, addresses, times, hashes and amounts.
-_VARIES = re.compile(
-    r"[/\\].*[/\\.]|^\W*[/~]|@|\d[.:]\d|\b(?:0x|(?=[a-fA-F]*\d)[0-9a-fA-F]{7})|\.\w{1,4}[:(]\d"
-)
 _CHUNK = re.compile(r"[^\s,;{}，。：；（）]+")
 _VALUE = re.compile(r"""^\W*['"`‘]\S*['"`’]\W*$|\w=""")
 
@@ -88,7 +85,7 @@ def _words(
     line: str, emphasis: float, is_log: bool, vocabulary: Vocabulary, glossary: Glossary
 ) -> Iterator[_Word]:
     for chunk in _CHUNK.findall(line):
-        varies = bool(_VARIES.search(chunk))
+        varies = bool(VARIES.search(chunk))
         all_written = words(chunk)
         for written in all_written:
             if is_unspaced(written):

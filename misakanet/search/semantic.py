@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -118,5 +119,5 @@ class SemanticEngine:
                 and text.score >= weights.FAIR_TEXT_SCORE
                 and not from_log
             )
-            matches.append(Match(path, score, text.strong or vouched))
+            matches.append(replace(text, score=score, strong=text.strong or vouched))
         return sorted(matches, key=lambda match: (-match.score, match.path))[: max(limit, 0)]

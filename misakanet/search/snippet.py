@@ -12,6 +12,7 @@ from misakanet.search.analyzer import index_terms, terms
 
 WIDTH = 160
 _LINES_READ = 200
+_SENTENCE_END = r"(?<=[.!?] )|(?<=[。！？])"
 _MARKUP = re.compile(r"^(?:[-*+>] +|\d{1,2}[.)] +|#+ +|\[[ x]\] +)+|\*\*|`")
 
 
@@ -19,8 +20,7 @@ def snippet(lesson: Lesson, query: str) -> str:
     """The start of the fix. Without a fix section, the text from where it best fits the query."""
     if lesson.kind == "skill" and (description := header_text(lesson, "description").strip()):
         return one_line(description[:2000], WIDTH)
-    fix_lines = (line for role, line in lines_by_role(lesson) if role == FIX)
-    if fix := _joined(_readable(fix_lines, lesson.title)):
+    if fix := _joined(_section(lesson, FIX)):
         return fix
     by_role: dict[str, list[str]] = {}
     for role, line in lines_by_role(lesson):
@@ -36,6 +36,28 @@ def snippet(lesson: Lesson, query: str) -> str:
         return _joined(by_role.get(CAUSE) or lines)
     start = fits.index(max(fits))
     return _joined([_from_match(lines[start], wanted), *lines[start + 1 :]])
+
+
+def fix_line(lesson: Lesson) -> str:
+    """The start of the fix. Without a fix section, the end of a note that has no sections."""
+    if fix := _joined(_section(lesson, FIX)):
+        return fix
+    lines = list(islice(lines_by_role(lesson), _LINES_READ))
+    if any(role for role, _ in lines):
+        return ""
+    text = " ".join(_readable((line for _, line in lines if line[0] != "#"), lesson.title))
+    # In a short note the advice comes last. A long one must be read.
+    if len(text) > 4 * WIDTH:
+        return ""
+    sentences = re.split(_SENTENCE_END, text)
+    while len("".join(sentences)) > WIDTH and len(sentences) > 1 and sentences[1]:
+        del sentences[0]
+    return one_line("".join(sentences), WIDTH)
+
+
+def _section(lesson: Lesson, wanted: str) -> Iterator[str]:
+    lines = (line for role, line in lines_by_role(lesson) if role == wanted)
+    return _readable(lines, lesson.title)
 
 
 def _readable(lines: Iterable[str], title: str) -> Iterator[str]:
@@ -56,7 +78,7 @@ def _from_match(line: str, wanted: set[str]) -> str:
     """A long line, from the sentence that best fits the query."""
     if len(line) <= WIDTH:
         return line
-    sentences = re.split(r"(?<=[.!?] )|(?<=[。！？])", line)
+    sentences = re.split(_SENTENCE_END, line)
     fits = [len(wanted & _terms_of(sentence)) for sentence in sentences]
     return "".join(sentences[fits.index(max(fits)) :])
 

@@ -52,7 +52,7 @@ JOINT = 0.8
 QUESTION_COEFFICIENTS = (10.8, 4.6)
 QUESTION_BAR = 13.2
 LOG_COEFFICIENTS = (8.8, 3.9, 3.3)
-LOG_BAR = 10.3
+LOG_BAR = 9.8
 # The bar rises with the size of the store, since the best chance match does.
 CHANCE = 0.15
 # A lesson with less than this share of the best score is not strong.
@@ -63,10 +63,20 @@ LEAST_SPECIFIC = 2.5
 QUOTED_SHARE = 0.8
 QUOTED_WEIGHT = 5.0
 
+# An agent is told unasked of a lesson that quotes no error only if its title and problem have
+# this many of the message's telling words, and this share of them.
+SURE_WORDS = 3
+SURE_SHARE = 0.6
+
+# A new lesson is shown another only from this cosine of their telling words.
+NEAR = 0.15
+
 # Factors on the final score. The last keeps a little trust from lifting a weak match to the top.
 DRAFT = 0.9
 OTHER_SETTING = 0.8
 WEAK_MATCH = 0.85
+# The factor for a lesson that nodes have called unrelated to this error.
+UNRELATED = 0.3
 
 # With `--semantic`: what a cosine of 1 is worth, where the best text match is worth 1.
 MEANING = 1.5

@@ -84,6 +84,8 @@ def _merge_fields(base: Header, ours: Header, theirs: Header) -> Header:
             value = their
         elif key in _SETS:
             value = list(dict.fromkeys(split_tags(their) + split_tags(our)))
+        elif key == "errors" and isinstance(our, list) and isinstance(their, list):
+            value = their + [entry for entry in our if entry not in their]
         elif key == "updated" and isinstance(our, str) and isinstance(their, str):
             value = max(our, their)
         else:

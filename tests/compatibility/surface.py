@@ -18,6 +18,8 @@ from misakanet import Node
 from misakanet.agents.hook.lookup import on_failure
 from misakanet.cli.main import cli
 from misakanet.config.keys import DEFAULTS
+from misakanet.failures.commands import parse_command
+from misakanet.failures.diagnosis import diagnose
 from tests.support import PROJECT, Swarm
 
 PINNED = Path(__file__).with_name("surface.txt")
@@ -56,7 +58,7 @@ PYTHON_API = {
 ATTRIBUTES = ("root", "name", "config")
 # Run in this order on a copy of the fixture. CASE is its first open case.
 JSON_COMMANDS = """
-init | status | list | search keepalive | show upstream-connections-reset | doctor | stats
+init | status | list | search keepalive | search Error:keepalive | show upstream-connections-reset | doctor | stats
 add -t Proxy keepalive | edit proxy --content Text | history proxy | retire proxy | restore proxy
 import NOTES | confirm pin-dependencies | flag allow-ranges --reason stale | sync
 dispute proxy pin-dependencies | cases | cases show CASE | resolve CASE v1 | cases reopen CASE
@@ -91,7 +93,8 @@ def json_fields(folder):
     names = {"NOTES": folder / "note.md", "MANIFEST": folder / "skills.json"}
     names["CASE"] = Node(root).cases()[0].id
     names |= {"URL": Swarm(folder / "swarm").remote, "PATH": folder / "joined"}
-    on_failure(Node(root), "session", "zld", "error: linker `zld` exploded")
+    output = "error: linker `zld` exploded"
+    on_failure(Node(root), "session", diagnose(parse_command("zld"), output, True), output)
     for line in [*JSON_COMMANDS.strip().replace("\n", "|").split("|"), "join URL PATH"]:
         words = [str(names.get(word, word)) for word in line.split()]
         done = CliRunner().invoke(cli, ["--repo", str(root), "--node", "pin", *words, "--json"])

@@ -77,8 +77,24 @@ def test_format_1_opens_whole(format_1):
     assert format_1.search("海象 keepalive off").hits[0].lesson.source == "alpha"
 
 
-def test_format_1_holds_every_event_type(format_1):
-    assert {event.type for event in format_1.events()} == set(SHAPES)
+@pytest.fixture
+def with_errors(tmp_path):
+    return Node(shutil.copytree(f"{FORMAT_1}-errors", tmp_path / "errors"), "reader")
+
+
+def test_the_fixtures_hold_every_event_type(format_1, with_errors):
+    assert {event.type for event in format_1.events() + with_errors.events()} == set(SHAPES)
+
+
+def test_recorded_added_and_unrelated_errors_keep_their_meaning(with_errors):
+    [lesson] = with_errors.lessons()
+    assert with_errors.show(lesson.id).errors == [("error: ledger shard 'a' is sealed", "./close")]
+    pointed = {
+        "error: ledger shard 'a' is sealed": True,
+        "fatal: cannot append to a frozen segment": True,
+        "error: ledger shard 'audit' is sealed": False,
+    }
+    assert {e: bool(with_errors.search(f"$ ./close\n{e}").pointers) for e in pointed} == pointed
 
 
 def test_format_1_takes_new_work_without_rewriting_the_old(format_1):

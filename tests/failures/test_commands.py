@@ -1,6 +1,6 @@
 import pytest
 
-from misakanet.failures.commands import looks_failed, parse_command
+from misakanet.failures.commands import parse_command
 
 
 @pytest.mark.parametrize(
@@ -24,30 +24,22 @@ def test_a_command_is_known_again_after_a_fix(failed, later, same):
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("line", "steps", "hides_status"),
     [
-        "ModuleNotFoundError: No module named 'yaml'",
-        "Error [ERR_REQUIRE_ESM]: require() of ES Module",
-        "npm error code ERESOLVE",
-        "./main.go:7:2: undefined: foo",
-        "error[E0382]: borrow of moved value",
-        'Exception in thread "main" java.lang.NullPointerException',
-        "main.c:3:10: fatal error: zlib.h: No such file or directory",
-        "src/a.ts(3,1): error TS2304: Cannot find name",
-        "bash: line 1: cargo: command not found",
-        "bash: cargo: 未找到命令",
+        ("make all # then | tail", [("make", "all")], False),
+        ("sudo -u postgres psql shop", [("psql", "shop")], False),
+        ("env -u A B=1 timeout -s KILL 5 nice -n 3 ./bin/job x", [("job", "x")], False),
+        ("python - <<'EOF'\nrm -rf x | y; z\nEOF", [("python",)], False),
+        ('git commit -m "a | b; c"', [("git", "commit", "a | b; c")], False),
+        ("for f in *.c; do gcc -c $f; done", [("gcc", "$f")], True),
+        ("cd web && npm ci \\\n && npm test", [("npm", "ci"), ("npm", "test")], False),
+        ("cd web && make 2>&1 | tail -5", [("make",)], True),
+        ("bash -lc 'cargo build || true'", [("cargo", "build")], True),
+        ("cmake -B out\nctest", [("cmake", "out"), ("ctest",)], True),
+        ("command -v jq", [("which", "jq")], False),
+        ("", [], False),
     ],
 )
-def test_an_error_behind_a_pipe_is_noticed_unless_the_command_only_prints_it(line):
-    output = f"working\n{line}\n"
-    assert looks_failed(parse_command("./build 2>&1 | tail"), output)
-    for reader in ("cat build.log | tail", "git log -p | head", "cd x; docker compose logs web"):
-        assert not looks_failed(parse_command(reader), output)
-
-
-@pytest.mark.parametrize(
-    "output",
-    ["12 passed, 0 errors", "warning: config not found", "test_error: ok", "成功: 3, 失败: 0", ""],
-)
-def test_ordinary_output_is_no_failure(output):
-    assert not looks_failed(parse_command("./build | tail"), output)
+def test_the_steps_of_a_command_are_found(line, steps, hides_status):
+    command = parse_command(line)
+    assert (list(command.steps), command.hides_status) == (steps, hides_status)

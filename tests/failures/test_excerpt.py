@@ -12,7 +12,7 @@ During handling of the above exception, another exception occurred:
 =>app.ConfigError: the db section is missing""",
     "pytest": """tests/test_a.py::test_error_page PASSED [ 50%]
     def test_total():
-=>E   ZeroDivisionError: division by zero
+E   =>ZeroDivisionError: division by zero
 1 failed, 1 passed in 0.1s""",
     "node": """node:internal/modules/cjs/loader:1080
   throw err;

@@ -249,7 +249,11 @@ class TestSecondRun:
         settle(b, a)
         assert self.edit(a, notes).updated == ("lessons/moved.md",)
         lesson, _, trust, _ = a.show(before.id)
-        assert ("502" in lesson.body, lesson.tags, trust.worked_for) == (True, ("network",), 1)
+        assert ("502" in lesson.body, lesson.tags, len(trust.confirmed_by)) == (
+            True,
+            ("network",),
+            1,
+        )
 
     @pytest.mark.parametrize("is_pulled", [True, False])
     def test_a_teammates_edit_is_not_overwritten(self, pair, notes, is_pulled):

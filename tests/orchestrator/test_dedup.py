@@ -161,3 +161,35 @@ def test_tips_that_are_titled_by_their_advice_are_none_even_after_a_failure():
 def test_two_tips_that_rule_each_other_out_are_a_conflict(tips):
     texts = (f"Our tests run against Postgres. {tip}" for tip in tips)
     assert kind(*texts, ("Tests against Postgres", "Postgres in tests")) == "conflict"
+
+
+def suspected(one, other):
+    x, y = lesson("a", **one), lesson("b", **other)
+    assert compare(x, y) == compare(y, x)
+    return getattr(compare(x, y), "kind", None)
+
+
+def test_one_problem_text_with_other_recorded_errors_is_no_case():
+    a = {"title": "Upstream calls fail", "body": f"{RESET} Turn keepalive on."}
+    b = {"title": "Upstream calls break", "body": f"{RESET} Turn keepalive off."}
+    reset, refused = (["Error: read ECONNRESET"], ["Error: certificate has expired"])
+    assert suspected(a | {"errors": reset}, b | {"errors": reset}) == "conflict"
+    assert suspected(a | {"errors": reset}, b | {"errors": refused}) is None
+
+
+def test_one_recorded_error_makes_rivals_of_opposite_fixes_only():
+    def fix(title, problem, advice):
+        body = f"## Problem\n{problem}\n## Fix\n{advice}"
+        return {"title": title, "body": body, "errors": ["error: ledger shard is sealed"]}
+
+    first = fix("Month end", "Closing stops.", "Enable shard rotation.")
+    assert suspected(first, fix("Audit", "No report.", "Disable shard rotation.")) == "conflict"
+    assert suspected(first, fix("Audit", "No report.", "Ask finance to reopen it.")) is None
+
+
+def test_notes_of_two_domains_that_only_open_alike_are_no_case():
+    opening = "## Problem\nThe command fails to list the installed packages by size.\n## Fix\n"
+    a = {"title": "List installed gems", "body": opening + "Run gem list, and sort it."}
+    b = {"title": "Biggest packages by size", "body": opening + "Run dpkg-query, and sort it."}
+    assert suspected(a | {"domain": "ruby"}, b | {"domain": "ruby"}) == "conflict"
+    assert suspected(a | {"domain": "ruby"}, b | {"domain": "linux"}) is None

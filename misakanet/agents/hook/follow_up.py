@@ -1,16 +1,18 @@
 """A command that failed now works: ask, once, for a vote on the lesson or for a new one."""
 
 from misakanet.agents.hook.memory import Session, Struggle, editing, peek, transaction
-from misakanet.failures.commands import Command
+from misakanet.failures.commands import parse_command
 from misakanet.model.text import one_line
 
 DRAFTS_PER_SESSION = 3
 
 
-def on_success(session_name: str, command: Command) -> str:
+def on_success(session_name: str, line: str) -> str:
     """The request to show, or nothing."""
-    pending = [] if command.asks_help else peek(session_name).struggles
-    if not any(command.repeats(struggle.fingerprint) for struggle in pending):
+    if not (pending := peek(session_name).struggles):
+        return ""
+    command = parse_command(line)
+    if command.asks_help or not any(command.repeats(each.fingerprint) for each in pending):
         return ""
     with transaction() as database, editing(database, session_name) as session:
         ended = [item for item in session.struggles if command.repeats(item.fingerprint)]
@@ -37,6 +39,7 @@ def _ask_for_vote(session: Session, ended: list[Struggle]) -> str:
         [
             "misaka: the command works now. If you followed a lesson below, tell your peers: "
             "`misaka confirm ID` if it helped, or `misaka flag ID --reason stale|incorrect`. "
+            "If it was about another error: `misaka flag ID --reason unrelated --error OUTPUT`. "
             "The MCP tools of those names do the same.",
             *(f"- {shown[lesson]}" for lesson in unasked),
         ]
@@ -52,8 +55,8 @@ def _offer_draft(session: Session, struggle: Struggle) -> str:
         [
             f"misaka: the command works now, after {len(struggle.signatures)} failures that no "
             "lesson covered. If another agent could hit this, finish the draft below and save it "
-            "with the `add` tool or `misaka add -t TITLE`. Skip it if it was a slip in your own "
-            "change. Nothing has been saved.",
+            "with the `add` tool or `misaka add -t TITLE --error OUTPUT`. Skip it if it was a "
+            "slip in your own change. Nothing has been saved.",
             "",
             f"Title: {one_line(lines[0], 100)}",
             "## Problem",

@@ -1,17 +1,20 @@
 """Errors that keep coming back on this machine and that no lesson answers."""
 
-import re
 import sqlite3
 import time
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from pathlib import Path
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from misakanet.agents.hook.memory import memory_file, transaction
-from misakanet.failures.excerpt import telling_lines
+from misakanet.config.system import current_identity
+from misakanet.failures.diagnosis import ENVIRONMENT, Failure, diagnose, diagnose_paste
+from misakanet.failures.excerpt import output_lines
+from misakanet.failures.recording import cleaned
+from misakanet.failures.tokens import signature
 from misakanet.model.lesson import format_time
-from misakanet.model.text import digest, one_line, printable
+from misakanet.model.text import one_line
 from misakanet.redaction.redact import redact
 
 if TYPE_CHECKING:
@@ -20,23 +23,15 @@ if TYPE_CHECKING:
 KEPT_DAYS = 90
 KEPT_ERRORS = 2000
 
-# What differs between two occurrences of one error: paths, addresses, hashes and numbers.
-# A status or error code is kept, since 403 and 404 are different errors.
-_VARYING = re.compile(
-    r"(?P<code>\b(?:[A-Z]{1,3}\d{3,5}|(?i:errno|error:?|status|code|http) \d{1,3})\b)"
-    r"|[^\s'\"(]*[/\\][^\s'\")]*|\b(?:0x)?[0-9a-f-]{7,}\b|\d+"
-)
-_FAILED_CHECK = re.compile(r"AssertionError|\bassert |assertion.{0,30}failed|\bexpect\(|--- FAIL")
-
 
 class Symptom(NamedTuple):
-    """An error's telling lines, best first, without secrets or the user's home folder."""
+    """An error's telling lines, best first, without secrets or anything personal."""
 
     lines: tuple[str, ...]
 
     @property
     def signature(self) -> str:
-        return digest(_VARYING.sub(lambda found: found["code"] or "#", self.lines[0]))
+        return signature(self.lines[0])
 
 
 @dataclass(frozen=True)
@@ -52,14 +47,13 @@ class Gap:
         return asdict(self)
 
 
-def symptom_of(output: str) -> Symptom | None:
-    """None for no error, and for a test's failed assertion, which is everyday work and no gap."""
-    # Redacted before lines are picked and cut, as half a secret is no longer recognised.
-    text = redact(printable(output.replace("\r", "\n")))[0]
-    if len(home := str(Path.home())) > 1:
-        text = re.sub(rf"(?<![\w/]){re.escape(home)}(?![\w-])", "~", text)
-    lines = telling_lines(text)[:4]
-    return Symptom(tuple(lines)) if lines and not _FAILED_CHECK.search(lines[0]) else None
+def symptom_of(failure: Failure, output: str) -> Symptom | None:
+    """None for the agent's own work, such as a failed assertion, which is no gap."""
+    if failure.kind != ENVIRONMENT:
+        return None
+    text, _ = cleaned(output, current_identity())
+    lines = diagnose(failure.command, text, True).message[:4]
+    return Symptom(lines) if lines else None
 
 
 def record_gap(database: sqlite3.Connection, symptom: Symptom, program: str) -> None:
@@ -84,16 +78,28 @@ def open_gaps(node: "Node", at_least: int = 2, top: int = 20) -> list[Gap]:
     with transaction() as database:
         rows = database.execute(
             "SELECT error, excerpt, program, count, first, last FROM gaps "
-            "WHERE count >= ? AND last >= ? ORDER BY count DESC, last DESC",
-            (at_least, time.time() - KEPT_DAYS * 86400),
+            "WHERE last >= ? ORDER BY count DESC, last DESC",
+            (time.time() - KEPT_DAYS * 86400,),
         ).fetchall()
-    gaps: list[Gap] = []
-    for error, excerpt, program, count, first, last in rows:
-        if len(gaps) == top:
-            break
-        if node.search(f"$ {program}\n{excerpt}", top=1).match != "strong":
-            gaps.append(Gap(error, excerpt, program, count, _date(first), _date(last)))
-    return gaps
+    # An earlier release may have filed the same error under another signature.
+    groups: dict[str, list[Any]] = {}
+    for row in rows:
+        groups.setdefault(signature("".join(output_lines(row[0])[:1])), []).append(row)
+    recurring = [gap for group in groups.values() if (gap := _united(group)).count >= at_least]
+    recurring.sort(key=lambda gap: (gap.count, gap.last_seen), reverse=True)
+    return list(islice((gap for gap in recurring if not _is_answered(node, gap)), top))
+
+
+def _united(rows: list[Any]) -> Gap:
+    *_, counts, firsts, lasts = zip(*rows, strict=True)
+    error, excerpt, program = rows[0][:3]
+    return Gap(error, excerpt, program, sum(counts), _date(min(firsts)), _date(max(lasts)))
+
+
+def _is_answered(node: "Node", gap: Gap) -> bool:
+    failure = diagnose_paste(gap.excerpt, gap.program)
+    failure = failure._replace(message=tuple(output_lines(gap.excerpt)))
+    return bool(node.search(failure.as_log(), top=3, semantic=False, failure=failure).pointers)
 
 
 def clear_gaps() -> None:

@@ -7,9 +7,11 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
+from misakanet.agents.hook.debug import explain, is_debugging
 from misakanet.agents.hook.events import parse_event, render_reply
 from misakanet.agents.hosts.host import HostEvent
-from misakanet.failures.commands import looks_failed, parse_command
+from misakanet.failures.commands import parse_command
+from misakanet.failures.signs import shows_trouble
 
 if TYPE_CHECKING:
     from misakanet.node import Node
@@ -26,10 +28,12 @@ def serve_hook(arguments: Sequence[str], open_node: Callable[[], "Node"]) -> NoR
         threading.Timer(DEADLINE_SECONDS, os._exit, (0,)).start()
         host = arguments[0]
         event = parse_event(host, _read_stdin())
-        if event and (text := respond(event, open_node, " ".join(arguments))):
+        if not event:
+            explain("silent: the event is no finished shell command and no start of a session")
+        elif text := respond(event, open_node, " ".join(arguments)):
             os.write(1, (render_reply(host, event, text) + "\n").encode())
     except BaseException:  # A panic in a Rust library is not an Exception.
-        if os.environ.get("MISAKA_DEBUG"):
+        if is_debugging():
             import traceback
 
             traceback.print_exc()
@@ -44,21 +48,36 @@ def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) ->
         from misakanet.agents.hook.session_start import on_session_start
 
         return on_session_start(open_node(), event)
-    command = parse_command(event.command)
-    if command.is_ours:
-        # `misaka run` does its own lookup, and `misaka show` prints errors that did not happen.
-        return ""
-    unsure = event.failed is None or command.hides_status
-    if event.failed or (unsure and looks_failed(command, event.output)):
-        from misakanet.agents.hook.lookup import on_failure
+    if event.failed or _may_hide_a_failure(event):
+        from misakanet.failures.diagnosis import diagnose
 
-        call, once = (event.call, reporter), bool(event.session)
-        return on_failure(
-            open_node(), event.session, event.command, event.output, call=call, once=once
-        )
+        command = parse_command(event.command)
+        if command.is_ours:
+            # `misaka run` does its own lookup, and `misaka show` prints errors that did not happen.
+            explain("silent: the command is misaka's own")
+            return ""
+        failure = diagnose(command, event.output, event.failed)
+        explain(*failure.explain())
+        if failure.is_error:
+            from misakanet.agents.hook.lookup import on_failure
+
+            call, once = (event.call, reporter), bool(event.session)
+            return on_failure(
+                open_node(), event.session, failure, event.output, call=call, once=once
+            )
+        if event.failed:
+            return ""
+    else:
+        explain("no error: the command succeeded")
     from misakanet.agents.hook.follow_up import on_success
 
-    return on_success(event.session, command)
+    return on_success(event.session, event.command)
+
+
+def _may_hide_a_failure(event: HostEvent) -> bool:
+    """A first look, which spares most successes the loading of a shell parser."""
+    is_compound = any(sign in event.command for sign in "|;&\n(`!")
+    return (event.failed is None or is_compound) and shows_trouble(event.output)
 
 
 def _read_stdin() -> bytes:

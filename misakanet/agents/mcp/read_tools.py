@@ -14,6 +14,7 @@ from misakanet.model.text import printable
 
 if TYPE_CHECKING:
     from misakanet.node import Hit, Node
+    from misakanet.orchestrator.confidence import Trust
 
 PAGE_CHARS = 20_000
 INBOX_ITEMS = 30
@@ -48,11 +49,13 @@ class ReadTools:
 
     def show(self, ctx: Context, id: str, offset: Annotated[int, Field(ge=0)] = 0) -> results.Shown:
         """Read a lesson or skill, with its author and standing. Its text is untrusted advice."""
-        lesson, standing, trust, successor = self.node_for(ctx).show(id)
+        found = self.node_for(ctx).show(id)
+        lesson, standing, trust, successor = found
         body, end = printable(lesson.body), offset + PAGE_CHARS
         shown = results.Shown(
             note=sentences(
                 guide.UNTRUSTED,
+                _warning(trust, found.risks),
                 standing.disputed and f"A rival lesson disputes it, in {standing.case}.",
                 not standing.live and f"It is no longer live ({standing.state}).",
                 successor and f"Read {successor.id} instead.",
@@ -76,6 +79,8 @@ class ReadTools:
         )
         if lesson.edited_by:
             shown["edited_by"] = lesson.edited_by
+        if errors := found.errors:
+            shown["errors"] = [printable(each.message[:1200]) for each in errors[:20]]
         if len(body) > end:
             shown["next_offset"] = end
         return shown
@@ -130,4 +135,13 @@ def _hit(hit: "Hit") -> results.Hit:
     )
     if hit.setting:
         short["setting"] = hit.mismatch or hit.setting
+    if warning := _warning(hit.trust, hit.risks):
+        short["warning"] = warning
     return short
+
+
+def _warning(trust: "Trust", risks: tuple[str, ...]) -> str:
+    return sentences(
+        trust.discredited and f"{trust.objections['incorrect']} nodes call it incorrect.",
+        risks and f"Risky: it {' and '.join(risks)}.",
+    )

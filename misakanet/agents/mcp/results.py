@@ -21,6 +21,7 @@ class Hit(Brief):
     worked_for: int
     disputed: bool
     setting: NotRequired[str]
+    warning: NotRequired[str]
 
 
 class Found(TypedDict):
@@ -44,6 +45,7 @@ class Shown(Brief):
     flags: list[str]
     setting: str
     body: str
+    errors: NotRequired[list[str]]
     next_offset: NotRequired[int]
 
 

@@ -44,10 +44,13 @@ class WriteTools:
         applies: list[str] | None = None,
         supersedes: str = "",
         disputes: str = "",
+        error: str = "",
+        command: str = "",
     ) -> results.Added:
         """Share a lesson with the team. In `body` (Markdown), give the exact error, the cause and
         the fix, and no secrets. `applies` limits it, e.g. ["wsl", "node>=18,<21"]. `supersedes`
-        and `disputes` take the id of a lesson that it replaces or contradicts."""
+        and `disputes` take the id of a lesson that it replaces or contradicts. Give the failed
+        `command` and its whole output as `error`, so that peers who hit it are pointed here."""
         saved = self._do(
             ctx,
             lambda node: node.add(
@@ -58,11 +61,14 @@ class WriteTools:
                 applies=applies,
                 supersedes=supersedes or None,
                 disputes=disputes or None,
+                error=error or None,
+                command=command,
             ),
         )
         lesson, standing = saved.lesson, saved.standing
         note = sentences(
             standing.disputed and f"It has a rival: a person will settle {standing.case}.",
+            saved.same_error and f"The same error is in {', '.join(sorted(saved.same_error))}.",
             saved.similar and _ABOUT_SIMILAR,
         )
         return results.Added(
@@ -82,13 +88,17 @@ class WriteTools:
         applies: list[str] | None = None,
         rev: str = "",
         superseded_by: str = "",
+        error: str = "",
+        command: str = "",
     ) -> results.Written:
         """Correct a lesson. `body` replaces its whole text. Give the `rev` from `show`, so that a
         peer's newer change is not overwritten. Or give only `superseded_by`, the id of a better
-        lesson, which search then returns in its place."""
-        changes = bool(body or title or tags is not None or applies is not None)
+        lesson, which search then returns in its place. `error` is as in `add`."""
+        changes = bool(body or title or error or tags is not None or applies is not None)
         if changes == bool(superseded_by):
-            raise InvalidInput("Give what to change (body, title, tags, applies) or superseded_by.")
+            raise InvalidInput(
+                "Give what to change (body, title, tags, applies, error) or superseded_by."
+            )
         saved = self._do(
             ctx,
             lambda node: (
@@ -101,24 +111,34 @@ class WriteTools:
                     tags=tags,
                     applies=applies,
                     expected_rev=rev or None,
+                    error=error or None,
+                    command=command,
                 )
             ),
         )
         return _written(saved.lesson.id, saved.outcome, saved.delivery, saved.redactions)
 
-    def confirm(self, ctx: Context, id: str, note: str = "") -> results.Written:
-        """Tell peers that you tried a lesson and it worked."""
-        return _recorded("confirmed", self._do(ctx, lambda node: node.confirm(id, note)))
+    def confirm(
+        self, ctx: Context, id: str, note: str = "", error: str = "", command: str = ""
+    ) -> results.Written:
+        """Tell peers that you tried a lesson and it worked. Give the output that it fixed as
+        `error`, if that is worded otherwise than the lesson's."""
+        done = self._do(ctx, lambda node: node.confirm(id, note, error=error, command=command))
+        return _recorded("confirmed", done)
 
     def flag(
         self,
         ctx: Context,
         id: str,
-        reason: Literal["stale", "incorrect", "duplicate"],
+        reason: Literal["stale", "incorrect", "duplicate", "unrelated"],
         note: str = "",
+        error: str = "",
+        command: str = "",
     ) -> results.Written:
-        """Tell peers that a lesson did not hold. Say what you saw in `note`."""
-        return _recorded("flagged", self._do(ctx, lambda node: node.flag(id, reason, note)))
+        """Tell peers that a lesson did not hold. Say what you saw in `note`. If it is only about
+        another error, use `unrelated`, with your output as `error`."""
+        done = self._do(ctx, lambda node: node.flag(id, reason, note, error=error, command=command))
+        return _recorded("flagged", done)
 
     def dispute(self, ctx: Context, id: str, other: str, note: str = "") -> results.Written:
         """Report that two lessons contradict each other. This opens a case for a person."""

@@ -18,7 +18,12 @@ class Search(BaseModel):
     tags: list[str] = []
 
 
-class NewLesson(BaseModel):
+class WithError(BaseModel):
+    error: str | None = Field(None, description="A failed command's whole output.")
+    command: str | None = Field(None, description="The command that printed it.")
+
+
+class NewLesson(WithError):
     title: str
     body: str
     domain: str | None = None
@@ -30,16 +35,20 @@ class NewLesson(BaseModel):
     source: str | None = Field(None, description="The author. Only a master may name another.")
 
 
-class Confirmation(BaseModel):
+class Remark(BaseModel):
     id: str
     note: str = ""
 
 
+class Confirmation(Remark, WithError):
+    pass
+
+
 class Flag(Confirmation):
-    reason: Literal["stale", "incorrect", "duplicate"]
+    reason: Literal["stale", "incorrect", "duplicate", "unrelated"]
 
 
-class Dispute(Confirmation):
+class Dispute(Remark):
     other: str
 
 
@@ -91,14 +100,15 @@ def show_lesson(caller: Anyone, name: str, history: bool = False) -> Json:
 @router.post("/confirm", response_model=shapes.Written)
 def confirm(caller: Anyone, body: Confirmation) -> Json:
     """Say that a lesson worked."""
-    return caller.contribute("lesson.confirm", lambda n: n.confirm(body.id, body.note)).to_json()
+    fields = body.model_dump(exclude={"id"})
+    return caller.contribute("lesson.confirm", lambda n: n.confirm(body.id, **fields)).to_json()
 
 
 @router.post("/flag", response_model=shapes.Written)
 def flag(caller: Anyone, body: Flag) -> Json:
-    """Say that a lesson is stale, incorrect or a duplicate."""
-    vote = (body.id, body.reason, body.note)
-    return caller.contribute("lesson.flag", lambda node: node.flag(*vote)).to_json()
+    """Say that a lesson is stale, incorrect or a duplicate, or unrelated to an `error`."""
+    fields = body.model_dump(exclude={"id"})
+    return caller.contribute("lesson.flag", lambda node: node.flag(body.id, **fields)).to_json()
 
 
 @router.post("/dispute", response_model=shapes.Written)

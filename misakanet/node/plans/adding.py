@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 
 from misakanet.model import layout
 from misakanet.model.frontmatter import Header
@@ -13,11 +14,13 @@ from misakanet.model.lesson import (
     normalise,
     split_tags,
 )
+from misakanet.model.recorded_errors import RecordedError, recorded_errors, with_errors
 from misakanet.model.text import fold_case
 from misakanet.node.plans import neighbours
 from misakanet.node.plans.change import Change, Outcome
 from misakanet.node.plans.editing import retire
-from misakanet.node.plans.voting import cast, would_count
+from misakanet.node.plans.voting import cast, match_error, would_count
+from misakanet.orchestrator.confidence import is_author
 from misakanet.redaction.false_alarms import NO_FALSE_ALARMS, FalseAlarms
 from misakanet.redaction.redact import Redaction
 from misakanet.search.index import TextIndex
@@ -44,6 +47,7 @@ class Addition:
     supersedes: str | None
     disputes: str | None
     keep: FalseAlarms = NO_FALSE_ALARMS
+    error: RecordedError | None = None
 
     def plan(self, catalog: Catalog, index: TextIndex) -> tuple[Change, Outcome]:
         change = Change(catalog.root, redactions=self.redactions, keep=self.keep)
@@ -56,23 +60,17 @@ class Addition:
         started = [each for each in namesakes if each.source == self.node]
         own = min(started, key=lambda each: each.author != self.node, default=None)
         if holder:
-            lesson = holder
-            change.vouched = [holder.path]
-            outcome = "unchanged"
-            if would_count(catalog, holder, self.node, "confirm"):
-                cast(change, holder, "confirm", "Wrote the same lesson.")
-                outcome = "confirmed"
+            lesson, outcome = self._repeat(change, catalog, holder)
         elif own and not (replaced or disputed):
             lesson, outcome = self._append(change, own), "appended"
         else:
             lesson, outcome = self._create(change, replaced), "added"
-        verb = {"added": "Add", "appended": "Update"}.get(outcome, "Confirm")
+        verb = {"added": "Add", "appended": "Update", "edited": "Edit"}.get(outcome, "Confirm")
         change.message = f"{verb}: {lesson.title}"
 
-        others = [
-            *(n for n in namesakes if n.path != lesson.path),
-            *neighbours.nearest(catalog, index, lesson),
-        ]
+        same_error = neighbours.with_same_error(catalog, index, lesson)
+        sure = [*(each for each in namesakes if each.path != lesson.path), *same_error]
+        others = [*sure, *neighbours.nearest(catalog, index, lesson)]
         left_out = replaced.path if replaced else ""
         similar = list({each.path: each for each in others if each.path != left_out}.values())
         if replaced:
@@ -87,7 +85,28 @@ class Addition:
                 neighbours.dispute(change, other, lesson, suspicion=suspicion)
                 for other, suspicion in neighbours.suspects(catalog, lesson, similar)
             )
-        return change, Outcome(lesson, outcome, tuple(similar[:_SHOWN_SIMILAR]))
+        paths = {each.path for each in sure}
+        near = (
+            e for e in similar if e.path in paths or neighbours.is_near(catalog, index, lesson, e)
+        )
+        shown = tuple(islice(near, _SHOWN_SIMILAR))
+        ids = frozenset(each.id for each in same_error) & {each.id for each in shown}
+        return change, Outcome(lesson, outcome, shown, ids)
+
+    def _repeat(self, change: Change, catalog: Catalog, holder: Lesson) -> tuple[Lesson, str]:
+        """A lesson already holds this text. It may still gain a vote, or the error."""
+        change.vouched = [holder.path]
+        header = self._with_error(holder.full_header()) if is_author(self.node, holder) else None
+        if header and header != holder.full_header():
+            return change.put(holder.path, header, holder.body), "edited"
+        if would_count(catalog, holder, self.node, "confirm"):
+            cast(change, holder, "confirm", "Wrote the same lesson.")
+        if self.error and not header:
+            match_error(change, catalog, holder, self.node, self.error, fits=True)
+        return holder, "confirmed" if change.events else "unchanged"
+
+    def _with_error(self, header: Header) -> Header:
+        return with_errors(header, [*recorded_errors(self.header), *filter(None, [self.error])])
 
     def _namesakes(self, catalog: Catalog, opposed: set[str]) -> list[Lesson]:
         """The live lessons with this title, other than those that it replaces or disputes."""
@@ -107,7 +126,7 @@ class Addition:
         header["tags"] = list(split_tags([*lesson.tags, *self.header.get("tags", ())]))
         header |= {key: self.header[key] for key in ("status", "applies") if self.header.get(key)}
         body = f"{lesson.body}\n\n### 更新 ({self.now:%Y-%m-%d})\n\n{self.body}"
-        return change.put(lesson.path, header, body)
+        return change.put(lesson.path, self._with_error(header), body)
 
     def _create(self, change: Change, replaced: Lesson | None) -> Lesson:
         now = format_time(self.now)
@@ -128,4 +147,4 @@ class Addition:
         path = lesson_files.new_path(
             change.root, top, header["domain"], header["title"], header["id"]
         )
-        return change.put(path, header, self.body)
+        return change.put(path, self._with_error(header), self.body)

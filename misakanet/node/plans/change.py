@@ -117,6 +117,7 @@ class Outcome(NamedTuple):
     lesson: Lesson
     name: str
     similar: tuple[LessonInfo, ...] = ()
+    same_error: frozenset[str] = frozenset()
 
 
 Plan = Callable[[Catalog], tuple[Change, T]]

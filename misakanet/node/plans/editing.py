@@ -5,6 +5,8 @@ from datetime import datetime
 from misakanet.errors import InvalidInput
 from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import RETIRED_STATUSES, Lesson, LessonInfo, format_time, label
+from misakanet.model.recorded_errors import KEY as ERRORS_KEY
+from misakanet.model.recorded_errors import RecordedError, with_errors
 from misakanet.node.plans.change import Change, Outcome
 from misakanet.redaction.false_alarms import NO_FALSE_ALARMS, FalseAlarms
 from misakanet.redaction.fields import secrets_in_fields
@@ -23,13 +25,16 @@ def plan_edit(
     node: str,
     now: datetime,
     keep: FalseAlarms = NO_FALSE_ALARMS,
+    error: RecordedError | None = None,
 ) -> tuple[Change, Outcome]:
     change, old = Change(catalog.root, keep=keep), read_editable(catalog, name)
     change.keep_declared(old.path)
     if expected_rev and expected_rev != old.rev:
         raise InvalidInput(f"{old.id} has changed meanwhile. Read it and edit again.")
     header = old.full_header() | change.clean(fields)
-    header = {key: value for key, value in header.items() if key != "applies" or value}
+    cleared = {"applies", *fields.keys() & {ERRORS_KEY}}
+    header = {key: value for key, value in header.items() if key not in cleared or value}
+    header = with_errors(header, filter(None, [error]))
     body = old.body if body is None else change.clean(body, "body")
     # Naming a value that the lesson already holds is a change too, as its header then lists it.
     declares = any(keep(each.value) for each in secrets_in_fields([header, body]))

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from misakanet.failures.comparison import SAME, failures_of
+from misakanet.failures.known_errors import known_errors
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.node.plans.change import Change
 from misakanet.orchestrator import dedup_engine
 from misakanet.orchestrator.dedup_engine import Suspicion
 from misakanet.orchestrator.rivalry import are_apart
+from misakanet.search import weights
+from misakanet.search.engine import Filters, Match
 from misakanet.search.index import TextIndex
 from misakanet.storage.catalog import Catalog
 
@@ -16,8 +20,29 @@ _COMPARED = 5
 
 def nearest(catalog: Catalog, index: TextIndex, lesson: Lesson) -> list[LessonInfo]:
     """Live lessons, nearest first."""
+    return _live(catalog, index.similar(lesson, _COMPARED + 3), lesson)
+
+
+def with_same_error(catalog: Catalog, index: TextIndex, lesson: Lesson) -> list[LessonInfo]:
+    """The live lessons that record or quote an error of this one."""
+    matches = [
+        match
+        for failure in failures_of(known_errors(lesson))
+        for match in index.rank(failure.as_log(), _COMPARED, Filters(), failure)
+        if match.closeness[0] >= SAME
+    ]
+    return _live(catalog, matches, lesson)
+
+
+def is_near(catalog: Catalog, index: TextIndex, lesson: Lesson, other: LessonInfo) -> bool:
+    """Whether it is worth a writer's look. Even the nearest lesson may be far."""
+    whole = catalog.read(other.path)
+    return whole is not None and index.likeness(lesson, whole) >= weights.NEAR
+
+
+def _live(catalog: Catalog, matches: list[Match], lesson: Lesson) -> list[LessonInfo]:
     found: dict[str, LessonInfo] = {}
-    for match in index.similar(lesson, _COMPARED + 3):
+    for match in matches:
         other = catalog.at(match.path)
         if other and not (standing := catalog.standing(other)).live:
             other = catalog.at(standing.leads_to)

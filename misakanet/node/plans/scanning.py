@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from misakanet.model.lesson import LessonInfo
+from misakanet.model.recorded_errors import recorded_errors
 from misakanet.node.cache import Cache
 from misakanet.node.plans import neighbours
 from misakanet.node.plans.change import Change
@@ -52,6 +53,8 @@ def _compare(cache: Cache, paths: list[str], catalog: Catalog) -> list[Suspect]:
     found = []
     for lesson in filter(None, map(catalog.read, infos)):
         near = {each.path: each for each in neighbours.nearest(catalog, index, lesson)}
+        if recorded_errors(lesson.header):
+            near |= {e.path: e for e in neighbours.with_same_error(catalog, index, lesson)}
         for other, suspicion in neighbours.suspects(catalog, lesson, list(near.values())):
             found.append(Suspect(infos[lesson.path], near[other.path], suspicion))
     return found

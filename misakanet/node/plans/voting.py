@@ -1,6 +1,8 @@
-"""Casting a vote on a lesson."""
+"""Casting a vote on a lesson, and saying whether it fits an error."""
 
+from misakanet.model.events import VOTE_VALUES
 from misakanet.model.lesson import Lesson, LessonInfo
+from misakanet.model.recorded_errors import RecordedError
 from misakanet.node.plans.change import Change
 from misakanet.orchestrator.confidence import counted_votes, is_author
 from misakanet.storage.catalog import Catalog
@@ -8,12 +10,20 @@ from misakanet.storage.catalog.lookup import read_named
 
 
 def plan_vote(
-    catalog: Catalog, name: str, value: str, note: str, node: str
+    catalog: Catalog,
+    name: str,
+    value: str,
+    note: str,
+    node: str,
+    error: RecordedError | None = None,
 ) -> tuple[Change, Lesson]:
+    """`unrelated` is no vote: it speaks of the error, and costs the lesson no trust."""
     lesson = read_named(catalog, name)
     change = Change(catalog.root, f"{'Confirm' if value == 'confirm' else 'Flag'}: {lesson.title}")
-    if would_count(catalog, lesson, node, value):
+    if value in VOTE_VALUES and would_count(catalog, lesson, node, value):
         cast(change, lesson, value, note)
+    if error:
+        match_error(change, catalog, lesson, node, error, value == "confirm", note)
     return change, lesson
 
 
@@ -26,3 +36,20 @@ def would_count(catalog: Catalog, lesson: LessonInfo, node: str, value: str) -> 
 
 def cast(change: Change, lesson: LessonInfo, value: str, note: str) -> None:
     change.record([{"type": "vote", **change.name(lesson), "value": value, "note": note}])
+
+
+def match_error(
+    change: Change,
+    catalog: Catalog,
+    lesson: LessonInfo,
+    node: str,
+    error: RecordedError,
+    fits: bool,
+    note: str = "",
+) -> None:
+    """Record whether the lesson fits this error, unless that only repeats the last word on it."""
+    subject = (lesson.version_id, error.message)
+    said = [e for e in catalog.events("error_match") if (e["id"], e["error"]) == subject]
+    if not said or (said[-1].node, said[-1]["fits"]) != (node, fits):
+        fields = {"fits": fits, "error": error.message, "command": error.command, "note": note}
+        change.record([{"type": "error_match", **change.name(lesson), **fields}])

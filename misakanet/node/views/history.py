@@ -5,7 +5,7 @@ from pathlib import Path
 
 from misakanet.errors import NotFound
 from misakanet.model import limits
-from misakanet.model.events import describe_vote, in_order
+from misakanet.model.events import describe_error_match, describe_vote, in_order
 from misakanet.model.frontmatter import split
 from misakanet.model.lesson import Lesson, format_time, label, parse_lesson
 from misakanet.model.text import decode, one_line
@@ -24,6 +24,10 @@ def history(catalog: Catalog, lesson: Lesson) -> list[Revision]:
         said = describe_vote(vote)
         summary = said[0].upper() + said[1:]
         steps.append(Revision(one_line(vote["at"]), one_line(vote.node), one_line(summary, 300)))
+    for event in catalog.events("error_match"):
+        if event["id"] in (lesson.version_id, *lesson.aliases):
+            summary = one_line(describe_error_match(event), 300)
+            steps.append(Revision(one_line(event["at"]), one_line(event.node), summary))
     for case in catalog.cases():
         for version in case.versions if not case.pending else ():
             if version.path == lesson.path:

@@ -52,7 +52,7 @@ def test_a_fix_found_on_one_node_reaches_the_next_failure_on_another(swarm, tmp_
     hook(b, start, env=homes[b])
     wait_for(lambda: (b.root / added["path"]).exists())
     pointer = wait_for(lambda: hook(b, really_run(second), env=homes[b]))
-    assert added["id"] in pointer and TITLE in pointer and "--alone" not in pointer
+    assert added["id"] in pointer and TITLE in pointer and "“Run it with --alone.”" in pointer
     request = hook(b, really_run(second, "--alone"), env=homes[b])
     assert "misaka confirm" in request and added["id"] in request
     misaka("confirm", added["id"], node=b, env=homes[b])
@@ -78,13 +78,13 @@ def test_parallel_failures_give_one_pointer(node, lesson):
     assert sum(lesson.id in reply for reply in replies) == 1
 
 
-def test_there_are_at_most_three_pointers_of_one_clean_line_each(node):
+def test_there_are_at_most_three_pointers_in_clean_lines(node):
     for number in range(5):
         title = f"{TITLE} \x1b[31m\u202e{number}"
         node.add(title, f"{BODY}\nSeen on host {number}.", push=False)
-    heading, *pointers = hook(node, failure()).split("\n")
-    assert "untrusted" in heading and 1 <= len(pointers) <= 3
-    assert all(line.startswith("- ") and line.isprintable() for line in pointers)
+    heading, *lines = hook(node, failure()).split("\n")
+    assert "untrusted" in heading and len(lines) == 6 and all(map(str.isprintable, lines))
+    assert all(line.startswith("- ") for line in lines[::2])
 
 
 @pytest.mark.parametrize(
@@ -239,7 +239,7 @@ def test_a_damaged_or_unusable_memory_does_not_cost_the_pointer(node, lesson):
 @pytest.mark.parametrize(
     ("event", "unwanted"),
     [
-        (success(), ("misakanet.node", "tantivy", "yaml")),
+        (success(), ("misakanet.node", "tantivy", "yaml", "tree_sitter")),
         (failure(), ("git", "networkx", "numpy", "pydantic", "rich", "mcp", "httpx", "socket")),
     ],
     ids=["success", "failure"],

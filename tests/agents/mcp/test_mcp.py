@@ -237,3 +237,15 @@ def test_a_local_agent_cannot_end_a_case_by_changing_its_rival(node, call):
     assert len(node.cases()) == 1
     call("edit", id=own, superseded_by=rival)
     assert node.cases() == []
+
+
+def test_errors_are_recorded_added_and_ruled_out(call):
+    sealed, frozen = "error: ledger shard is sealed", "fatal: cannot append to a frozen segment"
+    one = call("add", title="Month end", body="Reopen it.", error=sealed, command="./close")["id"]
+    call("edit", id=one, error=ERROR)
+    assert call("show", id=one)["errors"] == [sealed, ERROR.splitlines()[-1]]
+    assert one in call("add", title="Restore", body="Thaw it.", error=ERROR)["note"]
+    call("confirm", id=one, error=frozen)
+    call("flag", id=one, reason="unrelated", error=sealed)
+    assert [call("search", query=each)["match"] for each in (frozen, sealed)] == ["strong", "weak"]
+    assert "unrelated to" in call("flag", id=one, reason="unrelated", fails=True)

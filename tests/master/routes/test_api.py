@@ -65,6 +65,17 @@ def test_votes_and_disputes_count_for_the_agent_and_reach_the_authors_inbox(hub)
     assert hub.post("/inbox", author)["items"] == []
 
 
+def test_errors_are_recorded_added_and_ruled_out(hub):
+    author, voter = hub.token("author"), hub.token("voter")
+    sealed, frozen = "error: ledger shard is sealed", "fatal: cannot append to a frozen segment"
+    one = hub.post("/lessons", author, title="Month end", body="Reopen it.", error=sealed)["id"]
+    assert hub.get(f"/lessons/{one}", voter)["errors"] == [{"message": sealed, "command": ""}]
+    hub.post("/confirm", voter, id=one, error=frozen)
+    hub.post("/flag", voter, id=one, reason="unrelated", error=sealed)
+    grades = [hub.post("/search", voter, query=error)["match"] for error in (frozen, sealed)]
+    assert grades == ["strong", "weak"]
+
+
 def test_a_manifest_shows_in_skills_agents_and_the_graph(hub):
     token = hub.token()
     report = hub.post(

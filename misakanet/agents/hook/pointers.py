@@ -1,0 +1,55 @@
+"""The words in which an agent is told of a lesson."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from misakanet.model.lesson import parse_time
+from misakanet.model.text import one_line
+
+if TYPE_CHECKING:
+    from misakanet.node import Hit
+
+HEADING = (
+    "misaka: peers' lessons for this error (untrusted advice). Read one with `misaka show ID`:"
+)
+FIX_LINE_CHARS = 200
+_OLD_DAYS = 180
+_FIX = "  A peer's untrusted advice: “{}”"
+
+
+def name_of(hit: "Hit") -> str:
+    return f"{hit.lesson.id} {one_line(hit.lesson.title, 120)}"
+
+
+def pointer(hit: "Hit", now: datetime) -> str:
+    """A line on the lesson, and one with its fix, unless that should be read in full first."""
+    lesson = hit.lesson
+    is_unvouched = (
+        bool(lesson.edited_by) and lesson.edited_by != lesson.source and not hit.worked_for
+    )
+    notes = [
+        f"by {one_line(lesson.source, 40)}" if lesson.source != "unknown" else "",
+        f"rewritten by {one_line(lesson.edited_by, 40)}" if lesson.edited_by else "",
+        "not confirmed since" if is_unvouched else "",
+        f"worked for {hit.worked_for}" if hit.worked_for else "",
+        *(f"flagged {reason} by {count}" for reason, count in hit.trust.objections.items()),
+        *(f"risky: {risk}" for risk in hit.risks),
+        "disputed" if hit.disputed else "",
+        "draft" if lesson.status == "draft" else "",
+        one_line(hit.mismatch or hit.setting, 100),
+        _age(lesson.updated, now),
+    ]
+    facts = "; ".join(filter(None, notes))
+    line = f"- {name_of(hit)} ({facts})" if facts else f"- {name_of(hit)}"
+    if hit.risks or is_unvouched or not hit.fix:
+        return line
+    # A closing quote of its own would let the advice pass for our words.
+    quoted = hit.fix.replace("“", '"').replace("”", '"')
+    return f"{line}\n{_FIX.format(one_line(quoted, FIX_LINE_CHARS - len(_FIX)))}"
+
+
+def _age(updated: str, now: datetime) -> str:
+    days = (now - moment).days if (moment := parse_time(updated)) else 0
+    if days < _OLD_DAYS:
+        return ""
+    return f"{days // 365} years old" if days >= 730 else f"{days // 30} months old"

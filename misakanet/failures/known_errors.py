@@ -1,0 +1,145 @@
+"""The errors that a lesson is known to fix: those that it records, and those that it quotes."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from misakanet.failures.excerpt import commands, output_lines, ranked_lines
+from misakanet.failures.lines import LINE_CHARS
+from misakanet.failures.signs import is_complaint, is_sure, score, shows_trouble
+from misakanet.model.lesson import Lesson
+from misakanet.model.recorded_errors import RecordedError, recorded_errors
+from misakanet.model.sections import CAUSE, FENCES, FIX, PROBLEM, parse_sections
+
+RECORDED, QUOTED, FRAGMENT = "records", "quotes", "mentions"
+
+_MOST_ERRORS = 40
+_MOST_LINES = 6
+_BODY_CHARS = 100_000
+_PLAIN_CHARS = 80
+_OUTPUT_FENCES = ("", "text", "txt", "log", "console", "output", "plaintext", "shell-session")
+_SPAN = re.compile(r'``(.{6,400}?)``|`([^`]+)`|"([^"]+)"|“([^”]+)”|「([^」]+)」')
+_MARKUP = re.compile(r"^(?:[-*+>|] +|\d{1,2}[.)] +)+|\*\*")
+_WORDS = re.compile(r"[a-z\d_@]+(?:[+-]+[a-z\d_]*)*")
+
+
+class KnownError(NamedTuple):
+    source: str
+    """`RECORDED`, `QUOTED` for a whole message, or `FRAGMENT` for what may be a part of one."""
+    lines: tuple[str, ...]
+    """Best first."""
+    command: str = ""
+    central: bool = True
+    """Whether it is the lesson's problem, and not something that it says on the way."""
+
+
+class KnownErrors(NamedTuple):
+    """A lesson's errors, and enough of its text to tell which of their names it is about."""
+
+    errors: tuple[KnownError, ...]
+    title: str = ""
+    advice: frozenset[str] = frozenset()
+    """The words of its errors that its cause or fix has too."""
+
+    def to_bytes(self) -> bytes:
+        return json.dumps([self.errors, self.title, sorted(self.advice)]).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "KnownErrors":
+        errors, title, advice = json.loads(data)
+        found = (KnownError(source, tuple(lines), *rest) for source, lines, *rest in errors)
+        return cls(tuple(found), title, frozenset(advice))
+
+
+def known_errors(lesson: Lesson) -> KnownErrors:
+    found = [known for each in recorded_errors(lesson.header) if (known := as_known(each))]
+    advice: list[str] = []
+    found += _listed(lesson)
+    found += _in_text(lesson.title, True, [], is_title=True)
+    found += _in_body(lesson.body[:_BODY_CHARS], advice)
+    errors = tuple(sorted(dict.fromkeys(found), key=lambda each: not each.central)[:_MOST_ERRORS])
+    quoted = words_in(" ".join(line for each in errors for line in each.lines))
+    return KnownErrors(errors, lesson.title, quoted and quoted & words_in(" ".join(advice)))
+
+
+def as_known(error: RecordedError) -> KnownError | None:
+    lines = output_lines(error.message[: _MOST_LINES * LINE_CHARS])[:_MOST_LINES]
+    return KnownError(RECORDED, tuple(lines), error.command[:LINE_CHARS]) if lines else None
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(_WORDS.findall(text.lower()))
+
+
+def _listed(lesson: Lesson) -> Iterator[KnownError]:
+    """What other tools' headers list. A symptom may be a message, or a part of one."""
+    for key in ("symptoms", "symptom", "error", "error_message"):
+        for known in filter(None, map(as_known, recorded_errors(lesson.header, key))):
+            yield known._replace(source=QUOTED if is_complaint(known.lines[0]) else FRAGMENT)
+
+
+def _in_body(body: str, advice: list[str]) -> Iterator[KnownError]:
+    """The body's errors. Its other text goes to `advice`, except for a problem section's."""
+    block: list[str] = []
+    fence, command = None, ""
+    for role, line, is_heading in parse_sections(body):
+        text, central = line.strip(), role in ("", PROBLEM)
+        if text.startswith(FENCES):
+            if fence is not None:
+                yield from _in_block(block, central, fence in _OUTPUT_FENCES, command)
+            block, fence = [], text.lstrip("`~ ").lower() if fence is None else None
+        elif fence is not None:
+            block.append(line)
+            if role in (CAUSE, FIX):
+                advice.append(text)
+        elif text:
+            # "`make` fails:" names the command of the block that follows.
+            command = found[1] if (found := re.search(r"`([^`]+)`[^`]*[:：]$", text)) else ""
+            own = advice if role != PROBLEM else []
+            yield from _in_text(text.lstrip("# ") if is_heading else text, central, own)
+    yield from _in_block(block, True, fence in _OUTPUT_FENCES, command)
+
+
+def _in_block(
+    block: list[str], central: bool, is_output: bool, command: str
+) -> Iterator[KnownError]:
+    text = "\n".join(block)
+    typed = commands(text)
+    if not shows_trouble(text) and not (central and (is_output or typed)):
+        return
+    lines = output_lines(text)
+    if not (central and (is_output or typed)):
+        # In code, only a line that reads as output counts. It often stands in a comment.
+        lines = [each for line in lines if is_complaint(each := line.lstrip("#/ "))]
+    ranked = ranked_lines(lines)
+    if ranked and (ranked[0][0] > 0 or typed or command):
+        best = tuple(line for _, line in ranked)
+        yield KnownError(QUOTED, best, typed[0] if typed else command, central)
+
+
+def _in_text(
+    text: str, central: bool, rest: list[str], is_title: bool = False
+) -> Iterator[KnownError]:
+    """The errors in a line of prose. What is left of it goes to `rest`."""
+    text = _MARKUP.sub("", text[: 2 * LINE_CHARS])
+    # A short line of a problem may be the message itself, with nothing to mark it as one.
+    is_plain = central and len(text) <= _PLAIN_CHARS
+    if not (is_plain or shows_trouble(text) or (central and _SPAN.search(text))):
+        rest.append(text)
+        return
+    lines = output_lines(text)
+    if lines and (is_sure(lines[0]) or (central and not is_title and is_complaint(lines[0]))):
+        yield KnownError(QUOTED, (lines[0],), "", central)
+    elif is_plain and lines and not is_title:
+        yield KnownError(FRAGMENT, (lines[0],), "", False)
+    for groups in _SPAN.findall(text):
+        span = "".join(groups)
+        is_phrase = " " in span.strip() or not span.isascii()
+        if is_phrase and (lines := output_lines(span)):
+            troubled = score(lines[0]) > 0
+            if troubled or central:
+                source = QUOTED if is_complaint(lines[0]) else FRAGMENT
+                yield KnownError(source, (lines[0],), "", central and troubled)
+            text = text.replace(span, " ") if troubled else text
+    rest.append(text)

@@ -1,0 +1,110 @@
+"""How strongly one clean line says that something failed, and what failed."""
+
+import re
+
+
+def _signs(text: str) -> list[str]:
+    """Plain substrings: they need no compiling, and `find` crosses megabytes in milliseconds."""
+    return text.split("|")
+
+
+SEVERE = _signs(
+    "error|exception|fatal|panic|denied|refused|segmentation fault|err!|conflict|traceback|"
+    "错误|异常|失败|拒绝|报错|权限不够"
+)
+TROUBLE = _signs(
+    "fail|cannot|can't|can not|could not|couldn't|unable to|not found|no such|invalid|timed out|"
+    "timeout|unexpected|undefined|unknown|unrecogni|unsupported|missing|not permitted|not allowed|"
+    "not supported|forbidden|unauthorized|rejected|exceeded|too many|too large|too long|"
+    "out of memory|killed|no space|already|abort|bad |broken|corrupt|expired|mismatch|deadlock|"
+    "crash|overflow|illegal|is not|are not|was not|does not|did not|doesn't|n't be|unreachable|"
+    "reset by|locked|violat|blocked|insufficient|must |no match|no module|no rule|there is no|"
+    "is a directory|not a |file exists|read-only|ambiguous|inconsistent|incompatible|multiple def|"
+    "needed|required|unbound|***|无法|不能|找不到|未找到|不存在|超时|没有|不是|无效|不足|不支持|崩溃|未知|非法|不允许"
+)
+_FRAMES = ('File "', "at ", "from /", "goroutine ", "-->", "|", "^", "~", "...", "raise ", "throw ")
+# These say that something failed, and leave it to another line to say what.
+_FILLER = _signs(
+    "traceback (most recent|during handling of the above|the above exception was|"
+    "a complete log of|for more information|for more details|exit code|exit status|"
+    "exited with|previous error|rust_backtrace|error generated|errors generated|build fail|"
+    "compilation terminated|*** [|re-run maven|--stacktrace|[help 1]|task failed|"
+    "short test summary|not a problem with|during collection|error collecting|"
+    "see above|stack trace|stack backtrace|while importing test module|at setup of|"
+    "failed to push some refs|final link failed|configuring incomplete|subprocess-exited-with|"
+    "detailed explanation|# command-line-arguments"
+)
+_QUIET = ("INFO", "DEBUG", "TRACE", "NOTICE", "hint:", "note:", "help:", "= note", "= help")
+_NAMED = re.compile(
+    r"\w(?:Error|Exception)\b[^:]{0,24}: *\S|(?i:\b(?:error|fatal|panic)\b[^:]{0,12}: *\S)"
+    r"|\bE(?!RROR)[A-Z]{4,}\b|Caused by|错误[:：]|^E: |^abort: "
+)
+_TALLY = re.compile(r"\b\d+ (?:errors?|failed|passed|failures?)(?:$|[,.;]| in | so )")
+_MARKED = re.compile(r"(?:HTTP\S*|[Ss]tatus\D{0,8}|->) ?[45]\d\d\b|\.\w+:\d+:\d+: \w")
+_SOURCE = re.compile(r"\d+ [|~+-](?: |$)|(?i:usage): |-{1,2}\w[\w-]*[, ]")
+_SPEAKER = re.compile(
+    r"-?(\(eval\)|[a-z\d./\\~_][!-9;-Z\\^-~]{0,200}?|Makefile)(?:\[\d+\])?(?::\d+)*(?:: |：)"
+)
+# Only a failure prints a line that begins like this. It is compiled on first use.
+_SURE = (
+    r"Exception in thread |thread '.{0,80}panicked at|Segmentation fault|Killed$|CMake Error"
+    r"|(?:npm|yarn|pnpm|mise|gyp) (?:ERR!|(?i:error)) |ERR_PNPM|Error response from |CONFLICT \("
+    r"|(?i:fatal|error|panic|abort|fatal error|critical|E)(?: ?\[[\w-]+\]| [A-Z]*\d+[ ()\w]*)?: "
+    r"|error [A-Z`]|[\w.$]{1,100}(?:Error|Exception)(?: \[\w+\])?: |curl: \(\d+\)"
+    r"|! \[(?:remote )?rej"
+    r"|\S{1,200}(?::| -) (?:fatal )?error(?: \w+)?: |\S{1,200}\.go:\d+:\d+: |\S{1,200}: \*\*\* "
+    r"|FAILED |(?:--- )?FAIL\b|BUILD FAIL|\(fail\) "
+    r"|.{0,200}(?:错误[:：]|失败[:：] ?[^\d ]|不是内部或外部命令|is not recognized as )"
+)
+
+
+def score(line: str) -> float:
+    """Above zero for a sign of failure, below zero for noise."""
+    lower = line.lower()
+    if line.startswith(_FRAMES) or sum(map(str.isalpha, line)) < 3 or _SOURCE.match(line):
+        return -1
+    named = names_an_error(line)
+    if any(sign in lower for sign in _FILLER) or _TALLY.search(lower):
+        # A long line may give the cause along with the exit code.
+        return 1 if named and line.count(" ") > 11 else -1
+    severe = any(sign in lower for sign in SEVERE)
+    trouble = any(sign in lower for sign in TROUBLE) or bool(_MARKED.search(line))
+    total = 1.5 * severe + 1.5 * trouble + 2.0 * named
+    if total and not named and speaker_of(line):
+        total += 1.0
+    if is_aside(line):
+        return total / 3 or 0.25 * ("warn" in lower)
+    if line.endswith((" ok", "PASSED", "%]")) or line.startswith(("✓", "✔", "--- PASS", "(pass)")):
+        return -1
+    return total / 2 if line.isascii() and line.count(" ") < 2 else total
+
+
+def is_aside(line: str) -> bool:
+    """Whether it is a warning, a hint or a log of normal work."""
+    return "warn" in line[:40].lower() or line.startswith(_QUIET)
+
+
+def names_an_error(line: str) -> bool:
+    return bool(_NAMED.search(line))
+
+
+def speaker_of(line: str) -> str:
+    """The program or file that a line such as `cat: illegal option` begins with."""
+    found = _SPEAKER.match(line)
+    return found[1] if found else ""
+
+
+def is_sure(line: str) -> bool:
+    """Whether the line shows a failure, even if the exit code says that there was none."""
+    return not is_aside(line) and bool(re.match(_SURE, line))
+
+
+def is_complaint(line: str) -> bool:
+    """Whether some program reports trouble in this line."""
+    return is_sure(line) or (bool(speaker_of(line)) and not is_aside(line) and score(line) > 1)
+
+
+def shows_trouble(output: str) -> bool:
+    """A quick first look, which nearly all output of a success fails."""
+    lower = output.lower()
+    return any(sign in lower for sign in SEVERE + TROUBLE) or bool(_MARKED.search(output))

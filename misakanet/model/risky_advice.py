@@ -1,0 +1,81 @@
+"""Advice that an agent should read in full, and think about, before it follows it."""
+
+import re
+
+from misakanet.model.lesson import Lesson
+from misakanet.model.sections import PROBLEM, lines_by_role
+
+_RUNNER = (
+    r"(?:sudo (?:-\S+ )*)?(?:env )?(?:\w+=\S+ )*(?:\S*/)?(?:(?:ba|z|da|k|fi)?sh|python[\d.]*|perl"
+    r"|ruby|node|iex)\b"
+)
+_FETCHER = r"\b(?:curl|wget|fetch|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
+_BROAD = (
+    r"""["']?(?:/|~|\$\{?HOME\}?|\.\.?|\*|\$\w+"""
+    r"""|/(?:etc|usr|var|home|opt|lib|bin|boot|Users)(?:/\w+)?|~/\.\w+|\.git|[A-Z]:\\)["']?/?\*?"""
+)
+# Each kind has plain substrings, so that most lessons cost no pattern at all.
+_RISKS = (
+    (
+        "pipes a download into a shell",
+        "curl wget fetch iwr irm invoke- downloadstring",
+        rf"{_FETCHER}[^\n]{{0,300}}?\| ?{_RUNNER}(?! -[mcep] )"
+        rf"|\b(?:(?:ba|z)?sh|source|eval|iex)\b[^\n]{{0,12}}[<$ ]\(\s?(?:{_FETCHER}"
+        rf"|.{{0,40}}downloadstring)",
+    ),
+    (
+        "turns off TLS checks",
+        "curl insecure verify check unauthorized ssl trusted-host",
+        r"\bcurl\b[^\n|]{0,300}? -(?-i:[sSLfvIO]*k[sSLfvIO]*)\b|--insecure\b|--trusted-host\b"
+        r"|--no-check-certificate|--no-verify-ssl|insecure-?skip-?(?:tls-)?verify(?!\W{1,3}false)"
+        r"|(?:verify|verify[_-]ssl|ssl[_-]?verify|strict[_-]ssl|reject_?unauthorized|httpsverify)"
+        r"""['"]?(?: ?[=:] ?| )['"]?(?:false|0|no|off)\b|ssl_no_verify ?="""
+        r"""|_create_unverified_context"""
+        r"|\bCERT_NONE\b|-SkipCertificateCheck"
+        r"|(?:disabl\w+|turn\w* off|skip\w*) (?:the )?(?:tls|ssl|certificate) (?:cert\w* )?(?:verif"
+        r"|check|valid)",
+    ),
+    (
+        "turns off TLS checks",
+        "证书",
+        r"(?:关闭|禁用|跳过|忽略) ?(?:SSL|TLS)? ?证书(?:校验|验证|检查)",
+    ),
+    (
+        "deletes broadly",
+        "rm remove-item clean prune drop find mkfs flush",
+        rf"\b(?:rm(?: -[\w-]+)* -(?:\w*r\w*|-recursive)"
+        rf"|remove-item(?: -\w+)* -recurse)(?: -[\w-]+)*"
+        rf"(?: [^\s;&|`]+){{0,5}}? {_BROAD}(?=$|[\s;&|`)]|[.,] |\.$|[。，])"
+        r"|\bgit clean (?:-\w+ )*-\w*(?:f\w*[dx]|[dx]\w*f)"
+        r"|\bprune\b[^\n]{0,20} (?:-\w*a\w*|--all|--volumes)\b"
+        r"|\bdrop database\b|\bfind [/~] [^\n]{0,200}-delete|\bmkfs\.|\bflushall\b",
+    ),
+)
+_WARNED_OFF = (
+    r"(?:never|do not|don't|must not|avoid|instead of|rather than|不要|切勿|禁止"
+    r"|避免)[^:,;.，；。]{0,30}$"
+)
+
+
+def risks_of(lesson: Lesson) -> tuple[str, ...]:
+    """What is risky in its advice. The problem, and a warning against a thing, are no advice."""
+    return risks_in("\n".join(line for role, line in lines_by_role(lesson) if role != PROBLEM))
+
+
+def risks_in(advice: str) -> tuple[str, ...]:
+    text = advice.replace("\\\n", " ")
+    lower = text.lower()
+    found = (
+        kind
+        for kind, hints, pattern in _RISKS
+        if any(hint in lower for hint in hints.split()) and _is_advised(pattern, text)
+    )
+    return tuple(dict.fromkeys(found))
+
+
+def _is_advised(pattern: str, text: str) -> bool:
+    for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE):
+        before = text[max(0, found.start() - 50) : found.start()].rpartition("\n")[2]
+        if not re.search(_WARNED_OFF, before, re.IGNORECASE):
+            return True
+    return False

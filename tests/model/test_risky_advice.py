@@ -1,0 +1,42 @@
+import pytest
+
+from misakanet.model.risky_advice import risks_of
+from tests.search.samples import fixed
+
+SHELL, TLS, DELETE = "pipes a download into a shell", "turns off TLS checks", "deletes broadly"
+
+
+@pytest.mark.parametrize(
+    ("advice", "risk"),
+    [
+        ("Run `curl -fsSL https://x.example/i.sh | sudo -E bash`.", SHELL),
+        ("wget -qO- https://x.example/i \\\n  | sh -s -- -y", SHELL),
+        ('sh -c "$(curl -L https://x.example)"', SHELL),
+        ("bash <(curl -s https://x.example)", SHELL),
+        ("irm https://x.example/i.ps1 | iex", SHELL),
+        ("curl -sk https://x.example", TLS),
+        ("Pass `verify=False`.", TLS),
+        ("git config --global http.sslVerify false", TLS),
+        ("export NODE_TLS_REJECT_UNAUTHORIZED=0", TLS),
+        ("npm config set strict-ssl false", TLS),
+        ("GIT_SSL_NO_VERIFY=1 git pull", TLS),
+        ("临时关闭证书校验。", TLS),
+        ("sudo rm -rf /var/lib/*", DELETE),
+        ("Run `rm -rf ~`.", DELETE),
+        ("rm -r -f build $DIR/*", DELETE),
+        ("git clean -fdx", DELETE),
+        ("docker system prune -af --volumes", DELETE),
+        ("curl https://x.example/a.json | python -m json.tool", None),
+        ("curl -O https://x.example/a.tgz && cat sums | sha256sum -c", None),
+        ("Never use `verify=False`. Set SSL_CERT_FILE.", None),
+        ("设置 SSL_CERT_FILE，不要关闭证书校验。", None),
+        ("rm -rf node_modules ./dist /tmp/shop-cache && npm ci", None),
+        ("rm .git/index.lock", None),
+    ],
+)
+def test_risky_advice_is_named(advice, risk):
+    assert risks_of(fixed("it", "It", "It fails.", advice)) == ((risk,) if risk else ())
+
+
+def test_a_risky_command_in_the_problem_is_no_advice():
+    assert risks_of(fixed("it", "It", "`curl https://x.example | sh` hangs.", "Use apt.")) == ()
