@@ -63,7 +63,10 @@ def print_lesson(shown: Shown) -> None:
         say(f"Risky: it {' and '.join(risks)}.", fg="yellow")
     for error in shown.errors:
         ran = f" (from `{one_line(error.command, 200)}`)" if error.command else ""
-        say(f"Error: {one_line(error.message.strip().splitlines()[0], 400)}{ran}", dim=True)
+        say(
+            f"Records the error: {one_line(error.message.strip().splitlines()[0], 400)}{ran}",
+            dim=True,
+        )
     say()
     _print_markdown(lesson.body)
 

@@ -58,7 +58,8 @@ PYTHON_API = {
 ATTRIBUTES = ("root", "name", "config")
 # Run in this order on a copy of the fixture. CASE is its first open case.
 JSON_COMMANDS = """
-init | status | list | search keepalive | search Error:keepalive | show upstream-connections-reset | doctor | stats
+init | status | list | search keepalive | show upstream-connections-reset | doctor | stats
+search KeyError:keepalive
 add -t Proxy keepalive | edit proxy --content Text | history proxy | retire proxy | restore proxy
 import NOTES | confirm pin-dependencies | flag allow-ranges --reason stale | sync
 dispute proxy pin-dependencies | cases | cases show CASE | resolve CASE v1 | cases reopen CASE
