@@ -21,6 +21,10 @@ _PLAIN_CHARS = 80
 _OUTPUT_FENCES = ("", "text", "txt", "log", "console", "output", "plaintext", "shell-session")
 _SPAN = re.compile(r'``(.{6,400}?)``|`([^`]+)`|"([^"]+)"|“([^”]+)”|「([^」]+)」')
 _MARKUP = re.compile(r"^(?:[-*+>|] +|\d{1,2}[.)] +)+|\*\*")
+_ERROR_START = re.compile(
+    r"(?<![\w`\"“「.])(?:[\w.]+(?:Error|Exception)|error|fatal|panic): ", re.ASCII
+)
+_SENTENCE_END = re.compile(r"(?<=[^.\s]{2})\. (?=[A-Z])|[。；]|，(?=[^，]{8})")
 _WORDS = re.compile(r"[a-z\d_@]+(?:[+-]+[a-z\d_]*)*")
 
 
@@ -56,7 +60,7 @@ def known_errors(lesson: Lesson) -> KnownErrors:
     found = [known for each in recorded_errors(lesson.header) if (known := as_known(each))]
     advice: list[str] = []
     found += _listed(lesson)
-    found += _in_text(lesson.title, True, [], is_title=True)
+    found += _in_text(lesson.title, True, [])
     found += _in_body(lesson.body[:_BODY_CHARS], advice)
     errors = tuple(sorted(dict.fromkeys(found), key=lambda each: not each.central)[:_MOST_ERRORS])
     quoted = words_in(" ".join(line for each in errors for line in each.lines))
@@ -108,38 +112,41 @@ def _in_block(
     typed = commands(text)
     if not shows_trouble(text) and not (central and (is_output or typed)):
         return
-    lines = output_lines(text)
-    if not (central and (is_output or typed)):
+    if central and (is_output or typed):
+        lines = output_lines(text)
+    else:
         # In code, only a line that reads as output counts. It often stands in a comment.
-        lines = [each for line in lines if is_complaint(each := line.lstrip("#/ "))]
+        bare = (line.lstrip("#/ \t") for line in block if ": " in line or "：" in line)
+        lines = [line for line in output_lines("\n".join(bare)) if is_complaint(line)]
     ranked = ranked_lines(lines)
     if ranked and (ranked[0][0] > 0 or typed or command):
         best = tuple(line for _, line in ranked)
         yield KnownError(QUOTED, best, typed[0] if typed else command, central)
 
 
-def _in_text(
-    text: str, central: bool, rest: list[str], is_title: bool = False
-) -> Iterator[KnownError]:
+def _in_text(text: str, central: bool, rest: list[str]) -> Iterator[KnownError]:
     """The errors in a line of prose. What is left of it goes to `rest`."""
     text = _MARKUP.sub("", text[: 2 * LINE_CHARS])
-    # A short line of a problem may be the message itself, with nothing to mark it as one.
-    is_plain = central and len(text) <= _PLAIN_CHARS
-    if not (is_plain or shows_trouble(text) or (central and _SPAN.search(text))):
-        rest.append(text)
-        return
-    lines = output_lines(text)
-    if lines and (is_sure(lines[0]) or (central and not is_title and is_complaint(lines[0]))):
-        yield KnownError(QUOTED, (lines[0],), "", central)
-    elif is_plain and lines and not is_title:
-        yield KnownError(FRAGMENT, (lines[0],), "", False)
+    unmarked = _unmarked(text, central)
     for groups in _SPAN.findall(text):
         span = "".join(groups)
         is_phrase = " " in span.strip() or not span.isascii()
-        if is_phrase and (lines := output_lines(span)):
+        if is_phrase and (central or shows_trouble(span)) and (lines := output_lines(span)):
             troubled = score(lines[0]) > 0
-            if troubled or central:
-                source = QUOTED if is_complaint(lines[0]) else FRAGMENT
-                yield KnownError(source, (lines[0],), "", central and troubled)
+            source = QUOTED if is_complaint(lines[0]) else FRAGMENT
+            yield KnownError(source, (lines[0],), "", central and troubled)
             text = text.replace(span, " ") if troubled else text
-    rest.append(text)
+    if unmarked:
+        yield unmarked
+    rest.append(text.replace(unmarked.lines[0], " ") if unmarked else text)
+
+
+def _unmarked(text: str, central: bool) -> KnownError | None:
+    """A message with nothing to mark it as one. It ends with its sentence, where advice begins."""
+    if not central and not is_sure(text):
+        return None
+    start = found.start() if (found := _ERROR_START.search(text)) and not is_sure(text) else 0
+    line = "".join(output_lines(_SENTENCE_END.split(text[start:], maxsplit=1)[0])[:1])
+    if line and (is_sure(line) or is_complaint(line)):
+        return KnownError(FRAGMENT if start else QUOTED, (line,), "", central)
+    return KnownError(FRAGMENT, (line,), "", False) if 0 < len(line) <= _PLAIN_CHARS else None

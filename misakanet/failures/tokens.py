@@ -103,6 +103,18 @@ def signature(line: str) -> str:
     return digest(*(each.text for each in tokens_of(line) if each.kind not in (NUMBER, PATH)))
 
 
+def last_clause(line: str) -> str:
+    """The last run of words that has two telling ones, which is where a cause is given."""
+    runs: list[list[Token]] = [[]]
+    for token in tokens_of(line):
+        if token.opens or token.kind != WORD:
+            runs.append([])
+        if token.kind == WORD:
+            runs[-1].append(token)
+    telling = [run for run in runs if sum(each.is_telling for each in run) > 1]
+    return " ".join(each.text for each in telling[-1]) if telling else ""
+
+
 def is_common(word: str) -> bool:
     """Whether any error might have this word."""
     forms = (word, word.removesuffix("s"), word.removesuffix("ed"), word.removesuffix("d"))

@@ -28,7 +28,8 @@ _RISKS = (
         "curl insecure verify check unauthorized ssl trusted-host",
         r"\bcurl\b[^\n|]{0,300}? -(?-i:[sSLfvIO]*k[sSLfvIO]*)\b|--insecure\b|--trusted-host\b"
         r"|--no-check-certificate|--no-verify-ssl|insecure-?skip-?(?:tls-)?verify(?!\W{1,3}false)"
-        r"|(?:verify|verify[_-]ssl|ssl[_-]?verify|strict[_-]ssl|reject_?unauthorized|httpsverify)"
+        r"|(?:verify(?=\W?\ ?[=:])|verify[_-]ssl|ssl[_-]?verify|strict[_-]ssl|reject_?unauthorized"
+        r"|httpsverify)"
         r"""['"]?(?: ?[=:] ?| )['"]?(?:false|0|no|off)\b|ssl_no_verify ?="""
         r"""|_create_unverified_context"""
         r"|\bCERT_NONE\b|-SkipCertificateCheck"
@@ -47,7 +48,7 @@ _RISKS = (
         rf"|remove-item(?: -\w+)* -recurse)(?: -[\w-]+)*"
         rf"(?: [^\s;&|`]+){{0,5}}? {_BROAD}(?=$|[\s;&|`)]|[.,] |\.$|[。，])"
         r"|\bgit clean (?:-\w+ )*-\w*(?:f\w*[dx]|[dx]\w*f)"
-        r"|\bprune\b[^\n]{0,20} (?:-\w*a\w*|--all|--volumes)\b"
+        r"|\b(?:system|volume|image) prune(?: -\S+)* (?:-\w*a\w*|--all|--volumes)\b"
         r"|\bdrop database\b|\bfind [/~] [^\n]{0,200}-delete|\bmkfs\.|\bflushall\b",
     ),
 )

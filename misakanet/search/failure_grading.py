@@ -7,6 +7,7 @@ from misakanet.failures.common_words import STOCK
 from misakanet.failures.comparison import DIFFERENT, SAME, compare
 from misakanet.failures.diagnosis import OWN_WORK, Failure
 from misakanet.failures.known_errors import FRAGMENT, KnownErrors
+from misakanet.failures.tokens import last_clause
 from misakanet.failures.tools import HOSTS
 from misakanet.failures.wordings import in_one_wording
 from misakanet.search import weights
@@ -40,6 +41,7 @@ class FailureGrader:
         kept = " ".join(terms(in_one_wording(failure.message[0])))
         lasting = {term for term in lasting if term in kept}
         self._wanted = lasting - generic_words() - self._tools - set(stems(STOCK))
+        self._cause = " ".join(terms(last_clause(failure.message[0])))
         self._spellings = [query.concepts[term].spellings for term in self._wanted]
 
     def grade(self, known: KnownErrors, document: Document, fit: Fit, likely: bool) -> Grade:
@@ -74,7 +76,9 @@ class FailureGrader:
             for spellings in self._spellings
         )
         names_tool = not self._tools or _names_any(document, self._tools)
-        return names_tool and met >= max(weights.SURE_WORDS, weights.SURE_SHARE * len(self._wanted))
+        enough = max(weights.SURE_WORDS, weights.SURE_SHARE * len(self._wanted))
+        repeats_cause = met > 1 and " " in self._cause and f" {self._cause} " in opening
+        return names_tool and (met >= enough or repeats_cause)
 
 
 def _terms(tools: Iterable[str]) -> set[str]:

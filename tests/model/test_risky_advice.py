@@ -31,6 +31,7 @@ SHELL, TLS, DELETE = "pipes a download into a shell", "turns off TLS checks", "d
         ("Never use `verify=False`. Set SSL_CERT_FILE.", None),
         ("设置 SSL_CERT_FILE，不要关闭证书校验。", None),
         ("rm -rf node_modules ./dist /tmp/shop-cache && npm ci", None),
+        ("Verify no job is left, then `find . -name .git -prune -o -name x`.", None),
         ("rm .git/index.lock", None),
     ],
 )

@@ -131,6 +131,13 @@ def test_a_lesson_records_a_limited_number_of_errors(swarm):
         node.edit(lesson.id, error=FROZEN)
 
 
+def test_a_title_that_repeats_the_cause_is_enough(swarm):
+    node = swarm.join("a")
+    lesson = node.add(TITLE, "Stop the orphaned worker.").lesson
+    assert lesson.id in told(node, ERROR, "python app.py")
+    assert told(node, ERROR.replace("database is", "table is"), "python app.py") == ""
+
+
 def test_a_pointer_quotes_a_short_fix_and_gives_the_age_of_an_old_lesson(swarm):
     node = swarm.join("a")
     node.add(TITLE, BODY.replace("Stop", "Say ” and stop " * 40))
