@@ -56,19 +56,14 @@ def run(command: tuple[str, ...]) -> None:
 def _remark(words: tuple[str, ...], finished: "Finished") -> str:
     import shlex
 
-    from misakanet.agents.hook.debug import explain
     from misakanet.agents.hook.follow_up import on_success
     from misakanet.agents.hook.lookup import on_failure
-    from misakanet.failures.commands import parse_command
-    from misakanet.failures.diagnosis import diagnose
 
     # There is no host session here, so a day in one folder stands for one.
     session, line = f"run {date.today()} {os.getcwd()}", shlex.join(words)
-    failure = diagnose(parse_command(line), finished.output, finished.code != 0)
-    explain(*failure.explain())
-    if failure.is_error:
-        return on_failure(_quiet_node(), session, failure, finished.output, once=False)
-    return on_success(session, line) if finished.code == 0 else ""
+    if finished.code == 0:
+        return on_success(session, line)
+    return on_failure(_quiet_node(), session, line, finished.output)
 
 
 @click.command()

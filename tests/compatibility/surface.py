@@ -18,8 +18,6 @@ from misakanet import Node
 from misakanet.agents.hook.lookup import on_failure
 from misakanet.cli.main import cli
 from misakanet.config.keys import DEFAULTS
-from misakanet.failures.commands import parse_command
-from misakanet.failures.diagnosis import diagnose
 from tests.support import PROJECT, Swarm
 
 PINNED = Path(__file__).with_name("surface.txt")
@@ -94,8 +92,8 @@ def json_fields(folder):
     names = {"NOTES": folder / "note.md", "MANIFEST": folder / "skills.json"}
     names["CASE"] = Node(root).cases()[0].id
     names |= {"URL": Swarm(folder / "swarm").remote, "PATH": folder / "joined"}
-    output = "error: linker `zld` exploded"
-    on_failure(Node(root), "session", diagnose(parse_command("zld"), output, True), output)
+
+    on_failure(Node(root), "session", "zld", "error: linker `zld` exploded")
     for line in [*JSON_COMMANDS.strip().replace("\n", "|").split("|"), "join URL PATH"]:
         words = [str(names.get(word, word)) for word in line.split()]
         done = CliRunner().invoke(cli, ["--repo", str(root), "--node", "pin", *words, "--json"])

@@ -6,8 +6,8 @@ from misakanet.agents.hook.debug import explain
 from misakanet.agents.hook.memory import Session, Struggle, editing, transaction
 from misakanet.agents.hook.pointers import HEADING, name_of, pointer
 from misakanet.errors import MisakaError
-from misakanet.failures.commands import Command
-from misakanet.failures.diagnosis import Failure
+from misakanet.failures.commands import Command, parse_command
+from misakanet.failures.diagnosis import Failure, diagnose
 
 if TYPE_CHECKING:
     from misakanet.agents.hook.gaps import Symptom
@@ -18,7 +18,14 @@ MOST_POINTERS = 3
 _HITS_READ = 5
 
 
-def on_failure(
+def on_failure(node: "Node", session_name: str, line: str, output: str) -> str:
+    """The pointers for a command that is known to have failed, however often they were shown."""
+    failure = diagnose(parse_command(line), output, failed=True)
+    explain(*failure.explain())
+    return point(node, session_name, failure, output, once=False) if failure.is_error else ""
+
+
+def point(
     node: "Node",
     session_name: str,
     failure: Failure,

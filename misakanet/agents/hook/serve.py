@@ -59,12 +59,10 @@ def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) ->
         failure = diagnose(command, event.output, event.failed)
         explain(*failure.explain())
         if failure.is_error:
-            from misakanet.agents.hook.lookup import on_failure
+            from misakanet.agents.hook.lookup import point
 
             call, once = (event.call, reporter), bool(event.session)
-            return on_failure(
-                open_node(), event.session, failure, event.output, call=call, once=once
-            )
+            return point(open_node(), event.session, failure, event.output, call=call, once=once)
         if event.failed:
             return ""
     else:
