@@ -21,10 +21,10 @@ from misakanet.cli.output import (
 )
 from misakanet.cli.wording import brief, short_id
 from misakanet.errors import InvalidInput
+from misakanet.failures.recorded_errors import recorded_errors
 from misakanet.files import read_text
 from misakanet.model import frontmatter, limits
 from misakanet.model.lesson import STATUSES
-from misakanet.model.recorded_errors import recorded_errors
 from misakanet.model.text import one_line
 from misakanet.node import Node, Saved
 

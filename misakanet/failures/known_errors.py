@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from misakanet.failures.excerpt import commands, output_lines, ranked_lines
 from misakanet.failures.lines import LINE_CHARS
+from misakanet.failures.recorded_errors import RecordedError, recorded_errors
 from misakanet.failures.signs import is_complaint, is_sure, score, shows_trouble
 from misakanet.model.lesson import Lesson
-from misakanet.model.recorded_errors import RecordedError, recorded_errors
 from misakanet.model.sections import CAUSE, FENCES, FIX, PROBLEM, parse_sections
 
 RECORDED, QUOTED, FRAGMENT = "records", "quotes", "mentions"

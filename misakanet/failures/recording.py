@@ -3,7 +3,7 @@
 from misakanet.failures.diagnosis import diagnose_paste
 from misakanet.failures.excerpt import commands
 from misakanet.failures.lines import shown_line_ends
-from misakanet.model.recorded_errors import RecordedError
+from misakanet.failures.recorded_errors import RecordedError
 from misakanet.model.text import encodable, one_line, printable, unix_lines
 from misakanet.redaction.privacy import Identity, anonymise
 from misakanet.redaction.redact import MARK, Redaction, redact_at

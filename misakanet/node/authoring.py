@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
+from misakanet.failures.recorded_errors import KEY as ERRORS_KEY
 from misakanet.files import read_text
 from misakanet.model import frontmatter, limits
 from misakanet.model.lesson import (
@@ -13,7 +14,6 @@ from misakanet.model.lesson import (
     split_tags,
     title_of,
 )
-from misakanet.model.recorded_errors import KEY as ERRORS_KEY
 from misakanet.node.input_checks import (
     checked_body,
     checked_error,

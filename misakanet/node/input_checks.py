@@ -12,7 +12,7 @@ from misakanet.model.structured import TooComplex, plain
 from misakanet.model.text import encodable, one_line, unix_lines
 
 if TYPE_CHECKING:
-    from misakanet.model.recorded_errors import RecordedError
+    from misakanet.failures.recorded_errors import RecordedError
     from misakanet.redaction.redact import Redaction
 
 

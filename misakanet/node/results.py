@@ -7,12 +7,12 @@ as `Delivery` shows.
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from misakanet.failures.recorded_errors import RecordedError, recorded_errors
 from misakanet.model import applies
 from misakanet.model.lesson import Lesson, LessonInfo
-from misakanet.model.recorded_errors import RecordedError, recorded_errors
-from misakanet.model.risky_advice import risks_of
 from misakanet.model.standing import Standing
 from misakanet.orchestrator.confidence import Trust
+from misakanet.orchestrator.risky_advice import risks_of
 
 if TYPE_CHECKING:
     from misakanet.model.case import Case

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 
 from misakanet.failures.comparison import failures_of, share_an_error
 from misakanet.failures.known_errors import known_errors
+from misakanet.failures.recorded_errors import recorded_errors
 from misakanet.model.lesson import DEFAULT_DOMAIN, Lesson
-from misakanet.model.recorded_errors import recorded_errors
 from misakanet.model.sections import CAUSE, FIX, OTHER, PROBLEM, parse_sections
 from misakanet.model.text import fold_case
 from misakanet.orchestrator.rivalry import are_apart

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from misakanet.failures.comparison import EXACT, SAME, compare
 from misakanet.failures.diagnosis import Failure
 from misakanet.failures.known_errors import KnownErrors, as_known, words_in
+from misakanet.failures.recorded_errors import RecordedError
 from misakanet.model.events import Event
 from misakanet.model.lesson import LessonInfo
-from misakanet.model.recorded_errors import RecordedError
 from misakanet.model.text import one_line
 from misakanet.search import weights
 from misakanet.search.engine import Filters, Match

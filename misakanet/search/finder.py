@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from misakanet.failures.diagnosis import Failure, diagnose_paste
 from misakanet.model import applies
 from misakanet.model.lesson import LessonInfo
-from misakanet.model.risky_advice import risks_of
 from misakanet.model.standing import Standing
 from misakanet.orchestrator.confidence import ConfidenceModel, Trust
+from misakanet.orchestrator.risky_advice import risks_of
 from misakanet.search import weights
 from misakanet.search.engine import Engine, Filters, Match
 from misakanet.search.error_matches import with_error_matches

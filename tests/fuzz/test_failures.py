@@ -9,7 +9,7 @@ from misakanet.failures.diagnosis import diagnose, diagnose_paste
 from misakanet.failures.known_errors import KnownErrors, as_known, known_errors
 from misakanet.failures.recording import record
 from misakanet.failures.tokens import signature
-from misakanet.model.risky_advice import risks_of
+from misakanet.orchestrator.risky_advice import risks_of
 from misakanet.redaction.privacy import Identity
 from misakanet.search.engine import Filters
 from tests.fuzz.support import TRIED, UNSAFE, examples, spliced, values

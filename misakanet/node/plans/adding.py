@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 
+from misakanet.failures.recorded_errors import RecordedError, recorded_errors, with_errors
 from misakanet.model import layout
 from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import (
@@ -14,7 +15,6 @@ from misakanet.model.lesson import (
     normalise,
     split_tags,
 )
-from misakanet.model.recorded_errors import RecordedError, recorded_errors, with_errors
 from misakanet.model.text import fold_case
 from misakanet.node.plans import neighbours
 from misakanet.node.plans.change import Change, Outcome

@@ -3,10 +3,10 @@
 from datetime import datetime
 
 from misakanet.errors import InvalidInput
+from misakanet.failures.recorded_errors import KEY as ERRORS_KEY
+from misakanet.failures.recorded_errors import RecordedError, with_errors
 from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import RETIRED_STATUSES, Lesson, LessonInfo, format_time, label
-from misakanet.model.recorded_errors import KEY as ERRORS_KEY
-from misakanet.model.recorded_errors import RecordedError, with_errors
 from misakanet.node.plans.change import Change, Outcome
 from misakanet.redaction.false_alarms import NO_FALSE_ALARMS, FalseAlarms
 from misakanet.redaction.fields import secrets_in_fields

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from misakanet.failures.recorded_errors import recorded_errors
 from misakanet.model.lesson import LessonInfo
-from misakanet.model.recorded_errors import recorded_errors
 from misakanet.node.cache import Cache
 from misakanet.node.plans import neighbours
 from misakanet.node.plans.change import Change

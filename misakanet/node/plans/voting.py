@@ -1,8 +1,8 @@
 """Casting a vote on a lesson, and saying whether it fits an error."""
 
+from misakanet.failures.recorded_errors import RecordedError
 from misakanet.model.events import VOTE_VALUES
 from misakanet.model.lesson import Lesson, LessonInfo
-from misakanet.model.recorded_errors import RecordedError
 from misakanet.node.plans.change import Change
 from misakanet.orchestrator.confidence import counted_votes, is_author
 from misakanet.storage.catalog import Catalog

@@ -1,6 +1,6 @@
 import pytest
 
-from misakanet.model.risky_advice import risks_of
+from misakanet.orchestrator.risky_advice import risks_of
 from tests.search.samples import fixed
 
 SHELL, TLS, DELETE = "pipes a download into a shell", "turns off TLS checks", "deletes broadly"
