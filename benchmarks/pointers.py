@@ -22,7 +22,7 @@ from misakanet import Node
 from misakanet.agents.hook import respond
 from misakanet.agents.hook.events import parse_event
 
-FAULTS = DATA / "faults.jsonl"
+FAULTS, MORE_FAULTS = DATA / "faults.jsonl", DATA / "faults-more.jsonl"
 
 Tally = Counter[str]
 
@@ -49,9 +49,9 @@ def store(corpus: Path | None = None) -> Iterator[Node]:
         yield node
 
 
-def measure_faults(corpus: Path | None, recorded: bool) -> Tally:
+def measure_faults(corpus: Path | None, recorded: bool, file: Path = FAULTS) -> Tally:
     """With `recorded`, each lesson is added with the failure that led to it."""
-    rows, tally = read_rows(FAULTS), Tally()
+    rows, tally = read_rows(file), Tally()
     with store(corpus) as node:
         ids = []
         for row in rows:
@@ -106,8 +106,9 @@ def replay(corpus: Path, files: list[Path]) -> tuple[int, list[tuple[Row, str]]]
 
 def run(corpus: Path | None, sets: Path | None, read: bool = False) -> None:
     tallies = {
-        "faults, as written": measure_faults(corpus, recorded=False),
-        "faults, each with its error": measure_faults(corpus, recorded=True),
+        f"{file.name}, {how}": measure_faults(corpus, recorded, file)
+        for file in (FAULTS, MORE_FAULTS)
+        for recorded, how in ((False, "as written"), (True, "each with its error"))
     }
     for docs in sorted(sets.glob("*/docs.jsonl")) if sets else ():
         tallies[docs.parent.name] = measure_set(docs.parent)

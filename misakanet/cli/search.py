@@ -78,15 +78,19 @@ def print_results(
             say()
         say(f"{padded(hit.lesson.title, 60)}  {short_id(hit.lesson)}", bold=True)
         if not titles_only:
-            _print_details(hit)
+            _print_details(hit, results.match == "strong" and bool(hit.why) and not hit.strong)
         if explain:
             _print_factors(hit)
 
 
-def _print_details(hit: Hit) -> None:
+def _print_details(hit: Hit, is_other: bool) -> None:
     setting = f"{hit.setting} ({hit.mismatch})" if hit.mismatch else hit.setting
     languages = ", ".join(f"{each.language} {short_id(each)}" for each in hit.translations)
-    more = (setting, f"also in {languages}" if languages else "")
+    more = (
+        "not this error" if is_other else "",
+        setting,
+        f"also in {languages}" if languages else "",
+    )
     say(f"  {byline(hit.lesson, hit.standing, hit.trust, *more)}", dim=True)
     if hit.via:
         say(f"  Replaces {short_id(hit.via)}, which has your words.")

@@ -72,6 +72,9 @@ def _compare(ours: list[Token], theirs: list[Token], found: Alignment, is_last: 
         found.renamed.append((ours.pop(0), theirs.pop(0)))
     while ours and theirs and not is_last and _are_names(ours[-1], theirs[-1]):
         found.renamed.append((ours.pop(), theirs.pop()))
+    if len(ours) == len(theirs) == 1 and theirs[0].is_typed and ours[0].is_telling:
+        # The lesson may not give the command that would show its word to be a name.
+        found.renamed.append((ours.pop(), theirs.pop()))
     our_words, their_words = _words(ours), _words(theirs)
     if our_words and (their_words or (theirs and not ours[0].opens)):
         found.clashes.append((our_words, their_words or theirs))

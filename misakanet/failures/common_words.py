@@ -48,7 +48,7 @@ STOCK = """
 is are was were be been to of cannot no-such-file command-not-found permission-denied
 connection-refused denied connection connect refused timed timeout context deadline exceeded killed
 forbidden unauthorized internal server request response access import defined allowed reference
-eval econnrefused eacces eperm
+eval url econnrefused eacces eperm
 """
 # A bare word after one of these may be a name, as in "no such table users".
 BEFORE_A_NAME = """

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from misakanet.failures.alignment import Alignment, Tokens, align, keys_of
 from misakanet.failures.commands import program_name
+from misakanet.failures.common_words import NEVER_A_NAME
 from misakanet.failures.diagnosis import ENVIRONMENT, Failure, diagnose_paste
 from misakanet.failures.known_errors import FRAGMENT, RECORDED, KnownError, KnownErrors, words_in
 from misakanet.failures.tokens import CODE, NUMBER, PATH, WORD, Token, is_common, tokens_of
@@ -22,13 +23,14 @@ _MISSING = (
 )
 # Here it often is, so a lesson that names it is about that name alone.
 _LOOKUP = (
-    rf"{_MISSING}|not found|no such|no match|not exist|not defined|not set|undeclared|unknown"
+    rf"{_MISSING}|not found|no such|no matching|not exist|not defined|not set|undeclared|unknown"
     r"|cannot (?:find|open|resolve|locate|load|connect)|unrecogni|invalid option|missing"
     r"|not installed|unexpected keyword|no member|not a function"
 )
 # Each setting that is missing needs a value of its own.
 _UNSET = r"missing (?:\w+ ){0,2}(?:header|variable|parameter|field|key|setting)|not set|unbound"
 _NEGATIONS = frozenset(("no", "not", "cannot", "never", "without"))
+_STATES = _NEGATIONS | set(NEVER_A_NAME.split())
 _LONG_MESSAGE = 6
 # Each of these stands for a service: SSH, Docker, MySQL, Postgres, RabbitMQ, Redis and so on.
 _SERVICE_PORTS = {str(port) for port in (22, 2375, 3306, 5432, 5672, 6379, 9092, 9200, 27017)}
@@ -51,6 +53,13 @@ def compare(failure: Failure, lesson: KnownErrors) -> Comparison:
     """The best that any of the lesson's errors does."""
     codes = _codes(token for line in failure.message for token in tokens_of(line))
     found = [_compare_error(_Sides(failure, lesson, known), codes) for known in lesson.errors]
+    nearest_miss = max((each.shared for each in found if each.level == DIFFERENT), default=0)
+    # A piece of a message proves nothing if the whole of it goes on otherwise.
+    found = [
+        each
+        for each, known in zip(found, lesson.errors, strict=True)
+        if known.source != FRAGMENT or each.level < SAME or each.shared > nearest_miss
+    ]
     for code in codes.get("code", ()):
         # A compiler's or a database's own code names one error, however that is worded.
         if not code.isdigit() and code.lower() in words_in(lesson.title):
@@ -137,6 +146,7 @@ def _judge(tokens: Tokens, found: Alignment, sides: _Sides) -> Comparison:
     if not _says_enough(found, speaker, bool(absent), needs_name, sides):
         return Comparison(against if absent else UNRELATED, "many errors say that", shared)
     is_exact = known.source != FRAGMENT and not (absent or found.lacking or found.clashes)
+    is_exact = is_exact and not any(theirs.is_typed for _, theirs in found.renamed)
     return Comparison(EXACT if is_exact else SAME, "", shared)
 
 
@@ -146,12 +156,13 @@ def _other_words(found: Alignment, shared: float, sides: _Sides) -> str:
     if found.clashes:
         differing = [token.text for ours, theirs in found.clashes for token in (*ours, *theirs)]
         # One word of a long message may vary, unless it is what the lesson is about.
-        about = words_in(sides.lesson.title) | sides.lesson.advice | _NEGATIONS
+        about = words_in(sides.lesson.title) | sides.lesson.advice | _STATES
         if len(differing) > 2 or shared < _LONG_MESSAGE or not about.isdisjoint(differing):
             ours, theirs = found.clashes[0]
             return f"this says “{_text(theirs)}” for “{_text(ours)}”"
     lacking, telling = found.wrapper + found.lacking, _telling(found.shared)
-    if _telling(lacking) > (0 if is_fragment and telling < 4 else telling):
+    is_cut_short = _size(found.lacking) > 1 and shared < _LONG_MESSAGE
+    if is_cut_short or _telling(lacking) > (0 if is_fragment and telling < 4 else telling):
         return f"this lacks “{_text(lacking)}”"
     negated = any(each.text in _NEGATIONS for each in found.added + found.lacking[:1])
     if negated or (not is_fragment and _size(found.added) * 2 >= shared):
@@ -269,7 +280,9 @@ def _size(tokens: Iterable[Token]) -> float:
 
 
 def _telling(tokens: Iterable[Token]) -> float:
-    return _size(each for each in tokens if each.is_telling)
+    """A compound, such as `offset-naive`, says more than one word does."""
+    telling = [each for each in tokens if each.is_telling]
+    return _size(telling) + sum(0.5 for each in telling if each.kind == WORD and "-" in each.text)
 
 
 def _text(tokens: list[Token]) -> str:

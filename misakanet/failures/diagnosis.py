@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from misakanet.failures.commands import Command, parse_command, program_name
 from misakanet.failures.excerpt import commands, output_lines, ranked_lines
 from misakanet.failures.lines import LINE_CHARS
-from misakanet.failures.signs import is_complaint, is_sure, score, speaker_of
+from misakanet.failures.signs import is_aside, is_complaint, is_sure, score, speaker_of
 from misakanet.failures.tools import SHELLS, failing_tools
 from misakanet.model.text import one_line
 
@@ -29,10 +29,14 @@ _REFUSED = (
 )
 _TESTS_PASSED = (
     r"^=* ?\d+ passed|^ok \S+ (?:[\d.]+s|\(cached\))|^PASS$|^OK(?: \(.*\))?$|^test result: ok"
-    r"|^Tests:? .*\d+ passed|^\d+ pass(?:ing)?\b|^BUILD SUCCESS|^\d+ examples, 0 failures"
+    r"|^Tests:? .*\d+ passed|^\d+ pass(?:ing)?\b|^(?:INFO: )?BUILD SUCCESS"
+    r"|^\d+ examples, 0 failures"
+    r"|^100% tests passed|^[ℹ#] fail 0$|^Result: PASS|^Passed! |^All tests? (?:passed|successful)"
+    r"|\b0 failures, 0 errors|Failures: 0, Errors: 0"
 )
 _TESTS_FAILED = (
-    r"^(?:--- )?FAIL|^\(fail\)|^not ok |^test result: FAILED|^\d+ examples, [1-9]"
+    r"^(?:--- )?FAIL|^\(fail\)|^not ok |^test result: FAILED|^\d+ examples, [1-9]|^[ℹ#] fail [1-9]"
+    r"|^Result: FAIL|^\d+% tests passed, [1-9]|Tests run: \d+, Failures: [1-9]"
     r"|^(?:=+ |Tests:? )?(?:\d+ \w+, )*[1-9]\d* (?:fail(?:ed|ing)?|errors? in)\b"
 )
 _CHECKS_FAILED = (
@@ -134,7 +138,7 @@ def _own_lines(command: Command, lines: list[str], failed: bool) -> tuple[list[s
         return reported or [
             line for line in lines[-3:] if is_sure(line)
         ], "no step reports an error"
-    if any(is_sure(line) or _is_missing(line) for line in ends):
+    if any(map(is_complaint, ends)) or any(map(_shows_failure, lines[-3:])):
         return lines, ""
     return reported, "no line reports an error"
 
@@ -149,10 +153,8 @@ def _is_reported(line: str, command: Command) -> bool:
     return (speaker in SHELLS or speaker in command.programs) and is_complaint(line)
 
 
-def _is_missing(line: str) -> bool:
-    return is_complaint(line) and bool(
-        re.search(f"{_OUTSIDE}|: not found|未找到命令|权限不够", line)
-    )
+def _shows_failure(line: str) -> bool:
+    return score(line) >= 1.5 and not is_aside(line)
 
 
 def _described(command: Command, own: Sequence[str], lines: Sequence[str]) -> Failure:

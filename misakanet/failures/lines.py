@@ -29,6 +29,7 @@ _PREFIX = re.compile(
     | (?!\w+::)[@\w/-]+:[a-z][\w:-]*:\                         # turbo
     | [\w.@-]*[/.][\w./-]*\ (?:build|test|lint|postinstall):\   # pnpm
     | \#\d+\ \d+\.\d+\ | \#\d+\ (?=ERROR) | \d+\.\d{{3}}\       # docker build
+    | [\dA-F]{{8,16}}:(?=error:)                                # OpenSSL's thread
     | E\ (?!\ ) | [×✗✖❌▸│╰─>]+\ | -\ (?=(?:{_LEVEL})\b)
     | {_LOGGER}\ (?:-\ )?(?=(?:{_LEVEL})\b)
     """,

@@ -20,7 +20,8 @@ TROUBLE = _signs(
     "crash|overflow|illegal|is not|are not|was not|does not|did not|doesn't|n't be|unreachable|"
     "reset by|locked|violat|blocked|insufficient|must |no match|no module|no rule|there is no|"
     "is a directory|not a |file exists|read-only|ambiguous|inconsistent|incompatible|multiple def|"
-    "needed|required|unbound|***|无法|不能|找不到|未找到|不存在|超时|没有|不是|无效|不足|不支持|崩溃|未知|非法|不允许"
+    "curl: (|needed|required|unbound|***|"
+    "无法|不能|找不到|未找到|不存在|超时|没有|不是|无效|不足|不支持|崩溃|未知|非法|不允许"
 )
 _FRAMES = ('File "', "at ", "from /", "goroutine ", "-->", "|", "^", "~", "...", "raise ", "throw ")
 # These say that something failed, and leave it to another line to say what.
@@ -32,15 +33,20 @@ _FILLER = _signs(
     "short test summary|not a problem with|during collection|error collecting|"
     "see above|stack trace|stack backtrace|while importing test module|at setup of|"
     "failed to push some refs|final link failed|configuring incomplete|subprocess-exited-with|"
-    "detailed explanation|# command-line-arguments"
+    "is not recoverable|child returned status|detailed explanation|# command-line-arguments"
 )
 _QUIET = ("INFO", "DEBUG", "TRACE", "NOTICE", "hint:", "note:", "help:", "= note", "= help")
 _NAMED = re.compile(
     r"\w(?:Error|Exception)\b[^:]{0,24}: *\S|(?i:\b(?:error|fatal|panic)\b[^:]{0,12}: *\S)"
     r"|\bE(?!RROR)[A-Z]{4,}\b|Caused by|错误[:：]|^E: |^abort: "
 )
-_TALLY = re.compile(r"\b\d+ (?:errors?|failed|passed|failures?)(?:$|[,.;]| in | so )")
-_MARKED = re.compile(r"(?:HTTP\S*|[Ss]tatus\D{0,8}|->) ?[45]\d\d\b|\.\w+:\d+:\d+: \w")
+_TALLY = re.compile(
+    r"\b\d+ (?:errors?|failed|passed|failures?)(?:$|[,.;]| in | so )"
+    r"|(?:fail(?:ed|ures)?|errors|失败)[:：=]? ?0\b"
+)
+_MARKED = re.compile(
+    r"\S: line \d+: |(?:HTTP\S*|[Ss]tatus\D{0,8}|->) ?[45]\d\d\b|\.\w+:\d+:\d+: \w"
+)
 _SOURCE = re.compile(r"\d+ [|~+-](?: |$)|(?i:usage): |-{1,2}\w[\w-]*[, ]")
 _SPEAKER = re.compile(
     r"-?(\(eval\)|[a-z\d./\\~_][!-9;-Z\\^-~]{0,200}?|Makefile)(?:\[\d+\])?(?::\d+)*(?:: |：)"

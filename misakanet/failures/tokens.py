@@ -30,6 +30,8 @@ _TOKEN = rf"""
     | \b(?P<status_first>[45]\d\d)(?=:?\ \(?(?:{_STATUS_TEXT}))
     | (?i:error|(?:err)?code|sqlstate)['"]?[:=]?\ ?[\['"(]?
       (?P<numbered>\d[\dA-Z]{{2,8}})\b(?![.:]\d)['"]?
+    | (?:(?i:\bcode)|错误码|错误代码)['"]?[:=：]?\ ?(?P<short>-?\d+)(?![\w.:]\d|[A-Za-z])
+    | (?<=\S\ )\((?P<trailing>\d{{1,3}})\)["']?\)?$
     | (?<=^curl:\ )\((?P<curl>\d+)\) | (?<=code\ )(?P<npm>E[A-Z\d]{{3,}})\b
     | ['"]?\b(?P<code>ERR_[A-Z_\d]+|(?!SHA|RFC|ISO|CP|X5|[RHE]S\d{{3}}\b)[A-Z]{{1,5}}-?\d{{3,5}})
       \b(?![./-]\w)['"]?
@@ -52,7 +54,9 @@ _SIGNALS = {"SIGINT": "2", "SIGILL": "4", "SIGABRT": "6", "SIGKILL": "9", "SIGSE
 }
 # macOS and Windows number these errors otherwise than Linux does.
 _ERRNOS = {"48": "98", "61": "111", "60": "110", "54": "104", "10048": "98", "10061": "111"}
-_FAMILIES = {"status_first": "status", "numbered": "code", "curl": "code", "npm": "code"}
+_FAMILIES = {"status_first": "status", "numbered": "code", "trailing": "errno"} | dict.fromkeys(
+    ("short", "curl", "npm"), "code"
+)
 # A newer version of a language may raise a subclass for the same fault.
 _EXCEPTIONS = {"ModuleNotFoundError": "ImportError", "IOError": "OSError"} | dict.fromkeys(
     ("EnvironmentError", "PermissionError", "FileNotFoundError", "FileExistsError"), "OSError"
@@ -72,6 +76,8 @@ class Token(NamedTuple):
     """Whether a clause begins here."""
     may_be_name: bool = False
     """For a bare word that stands where a name could."""
+    is_typed: bool = False
+    """For a bare word that is an operand of the command."""
 
     @property
     def is_name(self) -> bool:
@@ -81,7 +87,7 @@ class Token(NamedTuple):
     def is_telling(self) -> bool:
         if self.kind == CODE:
             family, _, value = self.text.partition(" ")
-            return family not in ("exit", "errno") and not is_common(value.lower())
+            return family not in ("exit", "errno", "status") and not is_common(value.lower())
         return self.kind == WORD and not is_common(self.text)
 
 
@@ -94,7 +100,7 @@ def tokens_of(line: str, operands: frozenset[str] = frozenset()) -> tuple[Token,
             alone = token.opens and (at + 1 == len(found) or found[at + 1].opens)
             named = at > 0 and found[at - 1].text in _BEFORE_A_NAME
             if alone or named or token.text in operands:
-                found[at] = token._replace(may_be_name=True)
+                found[at] = token._replace(may_be_name=True, is_typed=token.text in operands)
     return tuple(found)
 
 
@@ -128,7 +134,7 @@ def _scan(line: str) -> list[Token]:
         group = match.lastgroup or ""
         text = match[group]
         is_value = bool(found) and found[-1].text in ("message", "msg", "error", "detail")
-        if group == "quoted" and text.count(" ") > (0 if is_value else 3):
+        if group == "quoted" and text.count(" ") > (0 if is_value else 1):
             # This is a message inside a message, and no name.
             found += _scan(text[1:-1])
             opens = True

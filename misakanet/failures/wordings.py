@@ -22,7 +22,11 @@ _WORDINGS = (
     (r".*The term '(\S+)' is not recognized as.*", r"\1: command not found"),
     (r"^(permission denied|no such file or directory): (\S+)$", r"\2: \1"),
     (r"\S+ -> \S+", "0"),
-    (r"\S*\[REDACTED\][^\s:,)]*|(?<![\w/-])['\"]?<[\w-]{1,20}>[^\s:,)]*", f" {PLACEHOLDER} "),
+    (
+        r"(?a)(?:[!-~]*\[REDACTED\]|(?<![\w/-])['\"]?<[\w-]{1,20}>)[!-(*+\--9;-~]*",
+        f" {PLACEHOLDER} ",
+    ),
+    (r"^no matches found: .*", "unquoted glob matches nothing"),
     (r"^(?:npm|yarn|pnpm) (?:ERR!|error) ", ""),
     (r"权限不够|拒绝访问", "permission denied"),
     (r"没有那个文件或目录", "no such file or directory"),
@@ -51,6 +55,8 @@ _WORDINGS = (
 
 
 def in_one_wording(line: str) -> str:
+    # OpenSSL puts no space between its clauses, so they would read as one name.
+    line = re.sub(r"error:[\dA-F]{8}:.*", lambda found: found[0].replace(":", ": "), line)
     for pattern, wording in _compiled():
         line = pattern.sub(wording, line)
     return line

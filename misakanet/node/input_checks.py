@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from misakanet.config.system import current_identity
 from misakanet.errors import InvalidInput
+from misakanet.failures.recorded_errors import KEY as ERRORS_KEY
+from misakanet.failures.recorded_errors import RecordedError
 from misakanet.model import frontmatter, limits
 from misakanet.model.applies import parse_applies
 from misakanet.model.frontmatter import Header
@@ -12,7 +15,6 @@ from misakanet.model.structured import TooComplex, plain
 from misakanet.model.text import encodable, one_line, unix_lines
 
 if TYPE_CHECKING:
-    from misakanet.failures.recorded_errors import RecordedError
     from misakanet.redaction.redact import Redaction
 
 
@@ -51,9 +53,14 @@ def checked_fields(
 
 def checked_header(header: Mapping[str, Any]) -> Header:
     try:
-        return dict(plain(dict(header)))
+        checked = dict(plain(dict(header)))
     except TooComplex as error:
         raise InvalidInput(f"The header is too complex: {error}. Flatten it.") from None
+    if ERRORS_KEY not in checked:
+        return checked
+    from misakanet.failures.recording import with_errors_anonymised
+
+    return with_errors_anonymised(checked, current_identity())
 
 
 def tag_list(tags: Iterable[str] | str) -> tuple[str, ...]:
@@ -88,11 +95,10 @@ def checked_error(
         return None, []
     if len(output) > limits.ERROR_OUTPUT_BYTES:
         raise InvalidInput("The error is over 32 MB. Give the part of the output that shows it.")
-    from misakanet.config.system import current_identity
     from misakanet.failures.recording import record
 
     error, redactions = record(output, command or "", current_identity())
-    if not any(map(str.isalpha, error.message)):
+    if not error.message:
         raise InvalidInput("The error holds no message. Give what the failed command printed.")
     return error, redactions
 

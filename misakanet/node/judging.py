@@ -8,7 +8,7 @@ from misakanet.model.events import VOTE_VALUES
 from misakanet.node.input_checks import checked_error, checked_note
 from misakanet.node.results import Comparison, Recorded, Scanned
 from misakanet.node.workspace import Workspace
-from misakanet.orchestrator.confidence import is_author
+from misakanet.orchestrator.confidence import is_author, may_approve
 
 if TYPE_CHECKING:
     from misakanet.model.case import Case
@@ -74,7 +74,8 @@ class Judging(Workspace):
         )
         change.report(in_error)
         remark = "" if change.events else "This node has already cast that vote."
-        if is_author(self.name, lesson) and not error:
+        approves = value == "confirm" and may_approve(self.name, lesson)
+        if is_author(self.name, lesson) and not (error or approves):
             remark = "An author's own vote does not count. To correct it, edit or retire it."
         return change.result(lesson=lesson, note=remark)
 

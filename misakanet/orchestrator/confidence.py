@@ -32,6 +32,8 @@ class _Trust(NamedTuple):
 class Trust(_Trust):
     earlier: frozenset[str] = frozenset()
     """The nodes whose vote was on an earlier text of the lesson."""
+    approved: bool = False
+    """Whether its first author has confirmed another node's rewrite. That is no vote."""
 
     @property
     def confidence(self) -> float:
@@ -87,6 +89,7 @@ class ConfidenceModel:
         self, lesson: LessonInfo, now: datetime, sources: int = 1, votes: Iterable[Event] = ()
     ) -> Trust:
         """`votes` are those on this lesson. Each node's latest counts, and never the author's."""
+        votes = list(votes)
         latest = sorted(counted_votes(lesson, votes).items())
         support = sum(
             _VOTE_WEIGHTS[vote["value"]] * (1.0 if vote["rev"] == lesson.rev else OLDER_REV_WEIGHT)
@@ -104,12 +107,23 @@ class ConfidenceModel:
             ),
         )
         trust.earlier = frozenset(node for node, vote in latest if vote["rev"] != lesson.rev)
+        trust.approved = is_approved(lesson, votes)
         return trust
 
 
 def counted_votes(lesson: LessonInfo, votes: Iterable[Event]) -> dict[str, Event]:
     """Each node's latest vote, without the author's."""
     return {vote.node: vote for vote in in_order(votes) if not is_author(vote.node, lesson)}
+
+
+def is_approved(lesson: LessonInfo, votes: Iterable[Event]) -> bool:
+    said = ((vote.node, vote["value"], vote["rev"]) for vote in votes)
+    return may_approve(lesson.source, lesson) and (lesson.source, "confirm", lesson.rev) in said
+
+
+def may_approve(node: str, lesson: LessonInfo) -> bool:
+    """Whether the node wrote this lesson, and another has rewritten it."""
+    return node == lesson.source != lesson.author
 
 
 def is_author(node: str, lesson: LessonInfo) -> bool:

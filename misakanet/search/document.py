@@ -3,6 +3,7 @@
 from itertools import chain
 from typing import NamedTuple
 
+from misakanet.failures.recorded_errors import recorded_errors
 from misakanet.model.lesson import Lesson
 from misakanet.model.sections import OTHER, PROBLEM, header_text, lines_by_role
 from misakanet.search.analyzer import analyze, index_terms
@@ -13,7 +14,7 @@ _ORDERED_TERMS = 5000
 _TITLE_KEYS = ("alt_title", "name")
 _LABEL_KEYS = ("subdomain", "keywords", "category", "categories")
 _SUMMARY_KEYS = ("description", "summary", "when_to_use")
-_PROBLEM_KEYS = ("triggers", "symptoms", "symptom", "errors", "error", "error_message")
+_PROBLEM_KEYS = ("triggers", "symptoms", "symptom", "error", "error_message")
 _OTHER_KEYS = ("cause", "fix", "workaround", "resolution")
 
 
@@ -48,6 +49,7 @@ def document_of(lesson: Lesson) -> Document:
     summaries = [text for text in _fields(lesson, _SUMMARY_KEYS) if text not in lesson.body]
     lines = [
         *((OTHER, text) for text in summaries),
+        *((PROBLEM, each.message) for each in recorded_errors(lesson.header)),
         *lines_by_role(lesson),
         *((PROBLEM, text) for text in _fields(lesson, _PROBLEM_KEYS)),
         *((OTHER, text) for text in _fields(lesson, _OTHER_KEYS)),

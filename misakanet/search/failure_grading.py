@@ -64,9 +64,11 @@ class FailureGrader:
         if self._knows_tool and not _names_any(document, self._tools):
             return Grade(False, "it shares words, but is not about the tool that failed", near)
         why = f"it has {met} of the message's {wanted} telling words"
-        return Grade(
-            True, why, near, not (other or is_own or level) and self._is_about_it(document)
-        )
+        if other or level or is_own:
+            return Grade(True, f"{why}, but not this error", near)
+        if not self._is_about_it(document):
+            return Grade(True, f"{why}, but too few are in its title and problem", near)
+        return Grade(True, why, near, sure=True)
 
     def _is_about_it(self, document: Document) -> bool:
         """A long lesson holds any few words by chance, so its title and problem must have them."""

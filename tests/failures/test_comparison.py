@@ -70,7 +70,7 @@ FAULTS = [
     (
         "Quote globs in zsh",
         "ls *.log",
-        "zsh: no matches found: *.log",
+        "zsh: no matches found: requests[socks]",
         "(eval):1: no matches found: src/**/*.tsx",
         "zsh: no such file or directory: logs",
     ),
@@ -149,6 +149,13 @@ FAULTS = [
         "error: metadata-generation-failed",
     ),
     (
+        "Commit before the first push",
+        "git push origin develop",
+        "error: src refspec master does not match any",
+        "error: src refspec develop does not match any",
+        "error: src refspec develop matches more than one",
+    ),
+    (
         "Wait for unattended upgrades",
         "apt-get install jq",
         "E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 22 (unattended)",
@@ -180,6 +187,9 @@ def test_a_fault_is_known_under_other_names_and_its_neighbour_is_not(fault):
         ("[Errno 13]", "[Errno 30]", "errno 30"),
         ("HTTP 401", "HTTP 429", "status 429"),
         ("exit code 137", "exit code 2", "exit 2"),
+        ("error code 17", "error code 18", "code 18"),
+        ("错误码 40013", "错误码 40001", "code 40001"),
+        ("on 'db' (111)", "on 'db' (113)", "errno 113"),
         ("QuotaError", "LeaseError", "exception LeaseError"),
     ],
 )

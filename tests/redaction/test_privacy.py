@@ -15,6 +15,15 @@ from misakanet.redaction.privacy import Identity, anonymise
         ("denied to jo.k+ci@corp.example.com.", "denied to <email>."),
         ("tom@build-3: Permission denied", "<user>@build-3: Permission denied"),
         ("/home/dev/a: npm run dev > /dev/null", "~/a: npm run dev > /dev/null"),
+        ("错误：无法发送邮件给jo@corp.example请检查", "错误：无法发送邮件给<email>请检查"),
+        ("找不到文件/home/kim/a，用户kim没有权限", "找不到文件~/a，用户<user>没有权限"),
+        ("目录/data/u/maria/x 或 /home/张三/y", "目录~/x 或 ~/y"),
+        (
+            "mysql -ukim shop: denied for user 'kim'",
+            "mysql -u<user> shop: denied for user '<user>'",
+        ),
+        ("psql -U lee; GET /?f=%2Fhome%2Fann", "psql -U <user>; GET /?f=%2Fhome%2F<user>"),
+        ("git push -u origin main && psql -U postgres", None),
         ("git@github.com: left-pad@1.2.3 mariadb src/home/page.tsx", None),
     ],
 )

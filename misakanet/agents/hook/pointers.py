@@ -24,9 +24,7 @@ def name_of(hit: "Hit") -> str:
 def pointer(hit: "Hit", now: datetime) -> str:
     """A line on the lesson, and one with its fix, unless that should be read in full first."""
     lesson = hit.lesson
-    is_unvouched = (
-        bool(lesson.edited_by) and lesson.edited_by != lesson.source and not hit.worked_for
-    )
+    is_unvouched = lesson.author != lesson.source and not (hit.worked_for or hit.trust.approved)
     notes = [
         f"by {one_line(lesson.source, 40)}" if lesson.source != "unknown" else "",
         f"rewritten by {one_line(lesson.edited_by, 40)}" if lesson.edited_by else "",

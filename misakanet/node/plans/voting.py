@@ -4,7 +4,7 @@ from misakanet.failures.recorded_errors import RecordedError
 from misakanet.model.events import VOTE_VALUES
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.node.plans.change import Change
-from misakanet.orchestrator.confidence import counted_votes, is_author
+from misakanet.orchestrator.confidence import counted_votes, is_approved, is_author, may_approve
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.lookup import read_named
 
@@ -20,7 +20,10 @@ def plan_vote(
     """`unrelated` is no vote: it speaks of the error, and costs the lesson no trust."""
     lesson = read_named(catalog, name)
     change = Change(catalog.root, f"{'Confirm' if value == 'confirm' else 'Flag'}: {lesson.title}")
-    if value in VOTE_VALUES and would_count(catalog, lesson, node, value):
+    approves = value == "confirm" and may_approve(node, lesson)
+    if (approves and not is_approved(lesson, catalog.votes([lesson])[lesson.path])) or (
+        value in VOTE_VALUES and would_count(catalog, lesson, node, value)
+    ):
         cast(change, lesson, value, note)
     if error:
         match_error(change, catalog, lesson, node, error, value == "confirm", note)

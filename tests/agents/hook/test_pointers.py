@@ -111,7 +111,7 @@ def test_two_nodes_outvote_one_on_an_error(nodes):
         (("flag", "--reason", "unrelated"), "unrelated to"),
         (("flag", "--reason", "stale", "--error", FROZEN), "only with the reason unrelated"),
         (("confirm", "--command", "make"), "recorded with its error"),
-        (("confirm", "--error", "1 2 3"), "no message"),
+        (("confirm", "--error", "Exit code 1"), "no message"),
         (("confirm", "--error-file", "nowhere.log"), "Cannot read"),
         (("edit", "--error", "a", "--error-file", "b"), "once"),
     ],
@@ -174,6 +174,23 @@ def test_a_rewritten_fix_is_withheld_until_a_node_confirms_the_new_text(nodes):
     c.sync()
     c.confirm(lesson.id)
     assert "Reboot" in told(d, ERROR)
+
+
+def test_the_first_author_can_approve_a_rewrite(nodes):
+    a, b, *_ = nodes
+    lesson = a.add(TITLE, BODY).lesson
+    b.sync()
+    b.edit(lesson.id, BODY.replace("Stop", "Reboot"))
+    b.confirm(lesson.id)
+    assert "Reboot" not in told(a, ERROR)
+    assert [a.confirm(lesson.id).events for _ in range(2)] == [1, 0]
+    assert "Reboot" in told(b, ERROR) and b.show(lesson.id).trust.support == 0
+
+
+def test_errors_in_a_given_header_lose_what_is_personal(swarm):
+    errors = [{"message": "error: cannot read /home/kim/x for kim@corp.example"}]
+    swarm.join("a").add(TITLE, BODY, header={"errors": errors})
+    assert "~/x for <email>" in swarm.remote_history() and "kim" not in swarm.remote_history()
 
 
 def test_risky_advice_is_marked_and_not_quoted(swarm):
