@@ -80,7 +80,8 @@ class FailureGrader:
         names_tool = not self._tools or _names_any(document, self._tools)
         enough = max(weights.SURE_WORDS, weights.SURE_SHARE * len(self._wanted))
         repeats_cause = met > 1 and " " in self._cause and f" {self._cause} " in opening
-        return names_tool and (met >= enough or repeats_cause)
+        is_brief = len(document.body) < weights.BRIEF_CHARS and met == len(self._wanted) > 1
+        return names_tool and (met >= enough or repeats_cause or is_brief)
 
 
 def _terms(tools: Iterable[str]) -> set[str]:

@@ -67,6 +67,8 @@ QUOTED_WEIGHT = 5.0
 # this many of the message's telling words, and this share of them.
 SURE_WORDS = 3
 SURE_SHARE = 0.6
+# In a lesson this short, two are enough if the message has no more.
+BRIEF_CHARS = 600
 
 # A new lesson is shown another only from this cosine of their telling words.
 NEAR = 0.15
