@@ -66,6 +66,13 @@ _PROGRAMS = (
     ("kubectl", r"""\s--from-literal[= ]["']?[\w.-]+=(?=\S{12})"""),
     ("xfreerdp", r"\s/p:"),
     ("plink pscp putty", r"\s-pw +"),
+    ("signtool", r"\s[/-]p +"),
+    ("nuget choco", r"\spush\b.*?\s-k +|" + _after("^ set[Aa]pi[Kk]ey", 0)),
+    ("dotnet", _after("^ user-secrets set", 1)),
+    ("gh", r"^ secret set\b.*?\s(?:-b|--body)[ =]"),
+    ("db2", r"(?i)\suser \S+ using +"),
+    ("useradd usermod", r"\s-p +"),
+    ("rclone", _after("^ obscure", 0)),
 )
 _RULES: dict[str, list[str]] = {}
 for _names, _rule in _PROGRAMS:
@@ -83,6 +90,7 @@ _DOUBTED = dict.fromkeys(
     Place.BESIDE,
 )
 _DOUBTED |= dict.fromkeys(("kubectl", "gitlab-runner", "k3s", "rke2"), Place.TOKEN)
+_DOUBTED |= dict.fromkeys(("dotnet", "gh", "useradd", "usermod"), Place.BESIDE)
 _COMMAND = r"(?:(?! (?:\|\|?|&&|;) |; )[^\n]|(?<=\\)\n){0,400}+"
 # Any program's `-p`, where the same line names a user.
 _SHORT_FLAG = r" -[pPw] +(?=\S{10})"

@@ -26,6 +26,7 @@ _DEFAULT = r"""["']?\$\{[A-Za-z_][\w.]{2,60}(?::?[-=]|:(?![?+]))"""
 _WRAPPER = (
     r"""(?:new )?(?:[A-Z]?[a-z_]{2,}+(?:\.|::)?|\[\]){1,6}+\((?=b?["'][^\n]{6,200}["'][,).])"""
 )
+_COOKIE_NAME = r"""["']?[\w.-]{1,80}["']?: ?"""
 _ANOTHER_LABEL = r"[A-Za-z_.-]{0,30}(?i:key|token|secret|password)[=:]"
 
 
@@ -86,6 +87,8 @@ def _assigned(source: Source, name: Name, assigned: re.Match[str]) -> Span | Non
     if (is_type or is_variable or is_error_code(value.text)) and not is_string:
         is_literal = is_literal and name.text.isupper()
     place = Place.LITERAL if is_literal else Place.STATED
+    if text[name.end : value.start] == "= " and pattern(r" [^\s#]").match(text, value.end):
+        place = Place.BESIDE  # To a shell the variable is empty, and this is the command.
     return after_scheme(source, name, value.start) or secret_under(source, name, value, place)
 
 
@@ -99,15 +102,18 @@ def _is_setting(source: Source, name: Name, value: Value) -> bool:
 
 
 def _listed(source: Source, name: Name, start: int) -> Iterator[Span]:
-    """The strings of a list, such as `"api_keys": ["...", "..."]`."""
-    joint = r"""\[\s{0,40}(?=["'])"""
+    """The strings of a list, such as `"api_keys": ["...", "..."]`, or of a map of cookies."""
+    is_map = name.label.kind == "cookie" and source.text.startswith("{", start)
+    item = r"""\s{0,40}""" + (_COOKIE_NAME if is_map else "") + r"""(?=["'])"""
+    joint = (r"\{" if is_map else r"\[") + item
     while opening := pattern(joint).match(source.text, start):
         value = source.value_at(opening.end())
-        span = value.quote and secret_under(source, name, value, Place.TOKEN)
-        if not span:
+        span = secret_under(source, name, value, Place.TOKEN) if value.quote else None
+        if span:
+            yield span
+        elif not is_map:
             return
-        yield span
-        start, joint = span.end + 1, r""",\s{0,40}(?=["'])"""
+        start, joint = (span or value).end + 1, "," + item
 
 
 def _in_element(source: Source, name: Name) -> Span | None:

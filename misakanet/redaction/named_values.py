@@ -3,11 +3,18 @@
 from misakanet.redaction.extent import Source, Value
 from misakanet.redaction.names import Name
 from misakanet.redaction.randomness import is_random, pattern
-from misakanet.redaction.values import Place, Span, is_password, is_placeholder
+from misakanet.redaction.values import (
+    Place,
+    Span,
+    is_dotted_passphrase,
+    is_password,
+    is_placeholder,
+)
 
 _SCHEME = r"(?i)(bearer|basic|token|bot|api-?key)[ ]{1,4}(?=\S)"
 _ANY_SCHEME = r"([A-Za-z][A-Za-z0-9_-]{1,24})[ ]{1,4}(?=\S)"
 _MAY_HAVE_SYMBOLS = r"(?i:secret(?:.?key(?:.?base)?)?)$|^[A-Z_]+_(?:KEY|TOKEN|SALT)$"
+_NAMES_CREDENTIAL = r"(?i)api|secret|app|private"
 _KEY_ID = r"(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40})|(?:0x)?[0-9a-f]{16}"
 _SIGNING_KEY = r"(?i)(?:sign(?:ing)?|rsa|dsa|release|^|\W\W)[ _.-]?key$"
 
@@ -19,6 +26,10 @@ def secret_under(source: Source, name: Name, value: Value, place: Place) -> Span
         return None
     if kind in ("session", "signature", "login") and not _is_sent(joint, value):
         return None
+    # A parser's tokens have dotted names too.
+    takes_words = _names_credential(name) and (kind != "token" or name.text.isupper())
+    if place >= Place.STATED and takes_words and is_dotted_passphrase(value.text):
+        return Span(value.start, value.end, kind)
     if kind == "password":
         if name.text.lower() == "pass":
             most = min(most, _place_of_pass(name.text + joint))
@@ -29,6 +40,12 @@ def secret_under(source: Source, name: Name, value: Value, place: Place) -> Span
         if place >= Place.STATED and pattern(_MAY_HAVE_SYMBOLS).search(name.text):
             return source.judged(value, Place.BESIDE, kind, length=10)
     return source.judged(value, min(place, most, Place.TOKEN), kind)
+
+
+def _names_credential(name: Name) -> bool:
+    """Most names that end in `key` are those of a map's keys, which may be any words."""
+    is_map_key = name.label.kind == "key" and not pattern(_NAMES_CREDENTIAL).search(name.text)
+    return name.label.most >= Place.TOKEN and not is_map_key and name.text.lower() != "pass"
 
 
 def _place_of_pass(label: str) -> Place:
@@ -51,7 +68,10 @@ def _is_no_credential(source: Source, name: Name, value: Value) -> bool:
     is_plain = name.text in ("key", "keys", "Key") and name.label.most == Place.DOUBTFUL
     opens_field = not pattern(r"[A-Za-z] $").search(source.line_before(name.start, 2))
     is_variable = value.quote and source.text.startswith(" = ", name.end)
-    return is_plain and opens_field and not (is_variable or value.text.endswith("="))
+    # After a colon it is a record's field, as in a listing of a cache or a bucket.
+    is_parameter = source.text.startswith("=", name.end) and value.text.isalnum()
+    is_given = is_variable or is_parameter or value.text.endswith("=")
+    return is_plain and opens_field and not is_given
 
 
 def _is_made_up(name: Name, value: Value) -> bool:
@@ -60,10 +80,9 @@ def _is_made_up(name: Name, value: Value) -> bool:
         return False
     if name.text.isupper() and name.label.most == Place.LITERAL:
         return True
-    is_credential = name.label.kind != "key" or pattern(r"(?i)api|secret|app").search(name.text)
     is_name = pattern(r"[a-z]+\d{0,2}(?:[-_./:][a-z]*\d{0,4})+").fullmatch(value.text)
     is_mixed = pattern(r"[A-Za-z][!@#$%^&*_]?[0-9]").search(value.text)
-    return bool(is_credential and is_mixed and not is_name)
+    return bool(_names_credential(name) and is_mixed and not is_name)
 
 
 def after_scheme(source: Source, name: Name, start: int) -> Span | None:

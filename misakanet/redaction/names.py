@@ -14,7 +14,8 @@ _FOREIGN_TOKEN = "密钥|秘钥|密鑰|金鑰|私钥|令牌|凭证|凭据|トー
 # Every label has one of these in it. The rest of the name is then read around it.
 _CUE = (
     r"(?:pass|p(?:s?w|sk|epper|in\b|at\b)|secret|token|key|cred|auth|bearer|salt|s(?:ig|ess|id\b|k\b"
-    r"|eed|enha)|co(?:okie|de|mmunity)|jwt|hmac|licen[sc]e|mnemonic|kennwort|otp|dockerc|ticket|response|(?<=[._])login\b|id_(?:rsa|e[cd])|\.(?:jks|p12|pfx))"
+    r"|eed|enha)|co(?:okie|de|mmunity)|jwt|hmac|licen[sc]e|mnemonic|kennwort|otp|dockerc|ticket|response"
+    r"|verifier|assertion|encrypt\b|(?<=[._])login\b|id_(?:rsa|e[cd])|\.(?:jks|p12|pfx))"
     rf"[a-z0-9_.-]*+|({_FOREIGN_PASSWORD}|{_FOREIGN_TOKEN})"
 )
 _NAME_CHARS = string.ascii_letters + string.digits + "_.-"
@@ -32,6 +33,7 @@ _SECRET_KEY = (
     r"|service|server|consumer|deploy|session|activation|application|webhook|write|crypto|jwt|certificate|ca"
 )
 _SECRET_CODE = r"auth|authorization|access|recovery|backup|activation|device|secret|pass|setup"
+_SIGN_IN_PROOF = r"(?:code|oauth) verifier|(?:client|saml) assertion|saml response"
 # Tokens that name a page, a document or a word piece, and keys that are meant to be seen.
 _NOT_CREDENTIAL = (
     r"page|next|continuation|cursor|resume|idempotency|fencing|lock|cancell?ation|doc(?:ument|x)?"
@@ -40,6 +42,8 @@ _NOT_CREDENTIAL = (
     r"|recv|no|without|websocket|unexpected|sync|project|issue|message|idempotent|item|react|for"
 )
 _NOT_A_PASSWORD = r"proxy|fastcgi|uwsgi|scgi|grpc|memcached|render|first|second|by|low|high|tests?"
+# These name a button or a field of a form, whose text may be a word of any language.
+_FORM_ACTION = r"show|hide|toggle|forgot|forgotten|reset|change|enter|confirm|repeat|retype|label"
 _COMPLAINT = r"invalid|incorrect|wrong|bad|expired|missing|unknown|weak|empty|failed"
 # After a label, these make it the name of something about the secret.
 _ABOUT = (
@@ -109,6 +113,8 @@ def label_of(name: str, before: str = "") -> Label | None:
     if pattern(r"id_(?:rsa|ecdsa|ed25519)$|\.(?:jks|p12|pfx)$").search(name):
         return Label("private key", Place.TOKEN)
     words = words_of(name)
+    if words[-3:] == ["public", "key", "token"]:
+        return None  # .NET names the signer of every assembly by one.
     spoken = pattern(r"([A-Za-z]+) $").search(before)
     lead = spoken[1].lower() if spoken else ""
     for index in reversed(range(len(words))):
@@ -133,10 +139,12 @@ def label_of(name: str, before: str = "") -> Label | None:
 
 def _head(word: str, qualifier: str, name: str, before: str) -> Label | None:
     """The label that this word makes, after that one."""
-    in_query = before.endswith(("?", "&", "&amp;"))
+    in_query = before.endswith(("?", "&", "&amp;", "~"))
     if _is(_PASSWORD, word.removesuffix("s") if word.endswith("words") else word):
         if qualifier in ("no", "without", "disable", "disabled", "skip", "ask"):
             return Label("password", Place.DOUBTFUL)
+        if _is(_FORM_ACTION, qualifier):
+            return Label("password", Place.STATED)
         is_other = (word == "pass" and _is(_NOT_A_PASSWORD, qualifier)) or word.endswith("words")
         return Label("password", Place.TOKEN if is_other else Place.LITERAL)
     if _is(r"[a-z]*secrets?", word):
@@ -150,7 +158,7 @@ def _head(word: str, qualifier: str, name: str, before: str) -> Label | None:
         return Label("authorization header" if len(word) > 9 else "token", Place.TOKEN)
     if _is(r"cookies?", word):
         return Label("cookie", Place.TOKEN)
-    if _is(r"sig|sign|signature|hmac", word):
+    if _is(r"sig|sign|signing|signature|hmac", word):
         is_sent = (
             in_query
             or name[:2].lower() == "x-"
@@ -166,13 +174,17 @@ def _head(word: str, qualifier: str, name: str, before: str) -> Label | None:
         return Label("session", Place.TOKEN) if is_sent or is_cookie else None
     if word == "login" and name.lower().endswith((".login", "_login")):
         return Label("login", Place.TOKEN)  # Some services take a token for the user's name.
+    if _is(_SIGN_IN_PROOF, f"{qualifier} {word}"):
+        return Label("token", Place.TOKEN)
     if word == "ticket" or name == "response":
         is_sent = in_query if word == "ticket" else before.endswith('", ')
         return Label("token", Place.TOKEN) if is_sent else None
     if _is(r"(?:auth)?codes?", word):
-        is_sent = (in_query and name == "code") or _is(_SECRET_CODE, word[:-4] or qualifier)
+        in_form = in_query or pattern(r"""(?:-d|-F|--data[a-z-]*) ["']?$""").search(before)
+        is_named = _is(_SECRET_CODE, word.partition("code")[0] or qualifier)
+        is_sent = (in_form and name == "code") or is_named
         return Label("code", Place.TOKEN) if is_sent else None
-    if _is(r"salt|pepper|sk|t?otp|pin|licen[sc]e|seed|community", word):
+    if _is(r"salt|pepper|sk|t?otp|pin|licen[sc]e|seed|community|encrypt", word):
         return Label(
             "secret",
             Place.TOKEN if name.isupper() and word not in ("pin", "seed") else Place.DOUBTFUL,

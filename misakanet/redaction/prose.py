@@ -15,7 +15,8 @@ _JOINTS = (
     (rf"{CLOSING}[ ]{{0,4}}(?:,|\|\||\?\?|\?:|or|===?|!==?)\s{{0,40}}(?=b?{QUOTE})", Place.BESIDE),
     (rf"{CLOSING}[ \t]{{0,60}}[|│][ \t]{{1,60}}(?=\S+[ ]+[|│])", Place.STATED),
     (rf"{CLOSING}[ \t]{{0,60}}[|│][ \t]{{0,60}}", Place.BESIDE),
-    (r"(?:</\w{1,8}>){1,2}\s{0,40}(?:<\w{1,8}>){1,2}|,(?=\S{8,120}$)", Place.BESIDE),
+    (r"(?:</\w{1,8}>){1,2}\s{0,40}(?:<\w{1,8}>){1,2}", Place.BESIDE),
+    (rf"{CLOSING}[,;](?=\S{{8,120}}(?m:$))|[ ]?\.{{4,60}}:?[ ]", Place.BESIDE),
     (rf"{CLOSING}(?:[ \t]{{1,60}}(?:(?:to|as|of|-|–|—)[ ])?|(?<=[^\x00-\x7f]))", Place.BESIDE),
 )
 # A few more words of the label, as in `Unseal Key 1:` or `Password for user app:`.
@@ -28,6 +29,7 @@ _ANOTHER_SUBJECT = (
     r"(?i)\b(?:id|commit|request|trace|sha\d*|hash|digest|file|name|fingerprint|image|build|version"
     r"|error|path|pod|container|job|branch|session|not|failed|found)\b"
 )
+_ASIDE = r"""'[^']*'|"[^"]*"|\([^)]* [^)]*\)"""
 _NEXT_LINE = (
     r"(?m)(?P<rest>[^\n]{0,80}+)\n(?:[ \t]{0,40}(?:```\w{0,12})?\n){0,3}[ \t]{0,40}(?:- )?"
     r"(?=[!-~]{10,}+$)"
@@ -72,7 +74,11 @@ def _after_more_words(source: Source, name: Name) -> Span | None:
     if not more:
         return None
     is_role_password = (name.text + more["words"]).lower() == "secret id"
-    if pattern(_ANOTHER_SUBJECT).search(more["words"]) and not is_role_password:
+    subject = more["words"]
+    if name.label.kind == "password":
+        # A prompt's aside or quoted file does not change what it asks for.
+        subject = pattern(_ASIDE).sub("", subject)
+    if pattern(_ANOTHER_SUBJECT).search(subject) and not is_role_password:
         return None
     is_sure = name.label.kind == "password" or pattern(_NOTE).fullmatch(more["words"])
     place = Place.BESIDE if is_sure else Place.DOUBTFUL

@@ -11,7 +11,7 @@ _REACH = 300
 _NAME_FIELD = r"[a-z_]{0,12}(?:name|key)|id|type|variable|output|var|env|param(?:eter)?|label|k"
 # What stands before a name that is itself a field's value. It may be the end of a path.
 _NAMED = (
-    rf"(?i)(?<![a-z])(?:{_NAME_FIELD}|-n|set)(?:{QUOTE})?(?:[ ]?[:=>][ ]*|[ ]+[=]?[ ]*)"
+    rf"(?i)(?<![a-z])(?:{_NAME_FIELD}|-n|set)(?:{QUOTE})?(?:[ ]*[:=>][ ]*|[ ]+)"
     rf"(?:{QUOTE})?[\w/:.-]*$"
 )
 _VALUE_FIELD = (

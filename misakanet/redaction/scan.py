@@ -7,6 +7,7 @@ from misakanet.redaction.commands import arguments
 from misakanet.redaction.encoded import encoded, secret_data
 from misakanet.redaction.extent import Source
 from misakanet.redaction.labels import labelled_in
+from misakanet.redaction.links import secrets_in_links
 from misakanet.redaction.logins import logins_in
 from misakanet.redaction.randomness import pattern
 from misakanet.redaction.shapes import private_keys, tokens
@@ -56,6 +57,7 @@ def _by_rules(source: Source, depth: int) -> Iterator[Span]:
         yield from encoded(text, lambda inner: any(_found(Source(inner), depth - 1)))
     for rule in (logins_in, labelled_in, arguments, call_arguments, secret_data):
         yield from rule(source)
+    yield from secrets_in_links(text)
     if depth and "&quot;:" in text:
         plain = without_entities(text)
         yield from map(plain.original, _found(Source(plain.text), depth - 1))

@@ -47,7 +47,8 @@ _FILE = (
     r"|py|[jt]sx?|go|rs|rb|java|php|sh|sql|log)(?::\d+)*"
 )
 _REGEX = (
-    r"\[[^\]]*(?:a-[fz]|A-[FZ]|0-9|:[a-z]{5}:)|\[\^[^\]]{1,12}(?:\][*+{]|$)|\(\?(?:P?<[a-z]{2}|:)"
+    r"\[[^\]]*(?:a-[fz]|A-[FZ]|0-9|:[a-z]{5}:)|\(\?(?:P?<[a-z]{2}|:)"
+    r"|\[\^(?:[^\]]{1,12}\][*+{]|(?:\\.|[^\]\w]){1,12}$)"
     r"|^(?:\\*\(|\^)?(?:\.[*+]|\\+[wsSdK][*+{])(?![A-Za-z0-9]{2})"
 )
 _CHAIN = r"[&*!@(\[{]{0,2}[A-Za-z_]\w*(?:(?:[?!]?\.|::|->)\$?[A-Za-z_]\w*)*"
@@ -58,7 +59,8 @@ _NAMES_A_SECRET = (
 # What stands after `password:` in schemas, messages and every product's quick start.
 _ORDINARY = (
     r"(?i)none|null|true|false|empty|blank|number|integer|boolean|object|value|undefined|nullable"
-    r"|(?:n?(?:var)?char|string|text|(?:var)?binary|bytes?|str)(?:2?\(?\d+\)?)?[!?]?"
+    r"|(?:base\d\d|utf\d\d?)?(?:n?(?:var)?char|string|text|(?:var)?binary|bytes?|str)"
+    r"(?:2?[(_]?\d+\)?)?[!?]?"
     r"|optional|unknown|missing|invalid|incorrect|wrong|default|hidden|prompt|stdin|ignore|always"
     r"|never|inherit|write|read|bcrypt|scrypt|plain(?:text)?|unset|test(?:ing)?|demo|admin|root"
     r"|user(?:name)?|guest|postgres|mysql|redis|minioadmin|x-oauth-basic|foo|bar|foobar|mismatch"
@@ -77,10 +79,19 @@ _MESSAGE = (
     r"|for|in|and|with|from|at)[.,:]?(?!\S)"
     r"|^(?-i:[A-Z][a-z]+ (?:[a-z]|\d+ |[A-Z][a-z]+$))|^\W|\W$|[|=]"
 )
+# A chain of attributes starts at a well-known object, or ends with what it holds.
+_IN_CODE = (
+    r"(?i)^(?:self|this|cls|req|request|res|response|os|process|args|opts|options|ctx|context|app"
+    r"|data|var|local|module|props|state|form|event|window|document|com|org|net|java)\."
+    r"|\b(?:conf|config|cfg|setting|param|env|environ|pass|password|passwd|pwd|secret|token"
+    r"|(?:api)?key|auth|cred|credential)s?\b"
+    r"|\.(?:value|text|name|result|output|current|string|content|hash|data|com|org|net|local)$"
+)
 _TOKEN_CHARS = r"[\w+/=.:~-]+"
 _HAS_ID = r"(?i)(?<![a-z0-9])(?:0x)?(?:[0-9a-f]{10,}|[0-9a-f]{8}-[0-9a-f]{4})(?![a-z0-9])"
 _ERROR_CODE = (
-    r"[A-Z]{1,6}-\d{3,6}|(?:E|ERR|TS|CS|SQL|AADSTS)\d{3,7}|0x[0-9a-fA-F]{8}"
+    r"[A-Z]{1,6}-\d{3,6}|(?:E|ERR|TS|CS|SQL|AADSTS)\d{3,7}[A-Z]?|0x[0-9a-fA-F]{8}"
+    r"|(?:E|ER|ERR|ERROR)(?:_[A-Z]+)+(?:_\d{1,5})?"
     r"|SQLSTATE\W?\w{5}\W?|\d\d[A-Z]\d\d"
 )
 
@@ -215,6 +226,13 @@ def is_code(value: str) -> bool:
         return reads_as_words(chain[0]) and (len(chain[0]) > 7 or reads_as_words(value))
     is_passphrase = pattern(r"(?=.*\d)(?:[A-Z][a-z]+\d*\.){2,}[A-Z][a-z]+\d*").fullmatch(value)
     return not is_passphrase and bool(pattern(r"\.|::|->").search(value)) and reads_as_words(value)
+
+
+def is_dotted_passphrase(value: str) -> bool:
+    """Whether these are four or more words that a generator joined, and no object's attribute."""
+    if not pattern(r"(?:[A-Z]?[a-z]{3,12}\d?\.){3,9}[A-Z]?[a-z]{3,12}\d?").fullmatch(value):
+        return False
+    return not (pattern(_IN_CODE).search(value) or is_placeholder(value))
 
 
 def is_password(value: str, *, literal: bool, length: int = 6) -> bool:
