@@ -43,6 +43,28 @@ def test_a_secret_that_the_server_repeats_is_not_shown(swarm):
     assert TOKEN[4:20] not in refusal(swarm, f"{'Found it. ' * 48}{TOKEN}")
 
 
+@pytest.mark.parametrize(
+    "words", ["To access this repository, visit {} and try again.", "Sign in first:\n  {}"]
+)
+@pytest.mark.parametrize("query", ["authorization_request", "code"])
+def test_a_link_that_the_server_says_to_open_stays_whole(swarm, words, query):
+    link = f"https://git.example.com/sso?{query}=AB3XK9QZ7LMN2PQR5TUV8WXY"
+    assert link in refusal(swarm, words.format(link))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Visit https://git.example.com/unblock?token={TOKEN}",
+        f"A file holds https://example.com/feed?token={TOKEN[4:]}",
+        f"Visit https://me:a/{TOKEN[4:]}@git.example.com/sso",
+    ],
+    ids=["a vendor's token", "a quoted link", "a login"],
+)
+def test_other_links_lose_their_secrets(swarm, text):
+    assert TOKEN[4:20] not in refusal(swarm, text)
+
+
 def test_a_protected_branch_is_not_blamed_on_a_file(swarm):
     reason = refusal(swarm, "Changes must be made through a pull request.")
     assert "right to push" in reason and "--squash" not in reason

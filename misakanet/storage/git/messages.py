@@ -3,11 +3,14 @@
 import re
 
 from misakanet.model.text import one_line
-from misakanet.redaction.redact import redact
+from misakanet.redaction.links import LINK
+from misakanet.redaction.redact import redact, redact_at
+from misakanet.redaction.shapes import tokens
 
 _LINE_CHARS = 500
 _TOTAL_CHARS = 1500
 _MOST_LINES = 2000
+_MOST_LINKS = 20
 _PROGRESS = re.compile(
     r"Total \d+ |Delta compression|Processing changes:|Checking connectivity"
     r"|(Enumerating|Counting|Compressing|Writing|Receiving|Resolving|Unpacking) \w+:"
@@ -24,10 +27,23 @@ _ADVICE = re.compile(
     re.IGNORECASE,
 )
 _CREDENTIALS = re.compile(r"(https?://)[^/@\s]+@")
+_LINK_TO_OPEN = re.compile(
+    r"(?:\b(?:visit|open|follow|go to|browse|(?:sign|log)[ -]?in"
+    rf"|(?:re-?)?auth(?:ori[sz]|enticat)e)\b|访问|打开)[^\n/]{{0,200}}?\s({LINK})",
+    re.IGNORECASE,
+)
 
 
 def without_credentials(text: str) -> str:
     return redact(_CREDENTIALS.sub(r"\1", text))[0]
+
+
+def _with_usable_links(text: str) -> str:
+    """Without credentials, but a link that the reader is told to open works only if it is whole."""
+    text = _CREDENTIALS.sub(r"\1", text)
+    told = _LINK_TO_OPEN.findall(text)[:_MOST_LINKS]
+    links = [link for link in told if "@" not in link and not any(tokens(link))]
+    return redact_at(text, "", lambda value: any(value.rstrip(".") in link for link in links))[0]
 
 
 def summary(output: str) -> str:
@@ -37,7 +53,7 @@ def summary(output: str) -> str:
         lines[_MOST_LINES // 2 : -_MOST_LINES // 2] = []
     # Redaction comes before the cut, which could leave a part of a secret that it would not know.
     lines = [
-        one_line(each, _LINE_CHARS) for each in without_credentials("\n".join(lines)).split("\n")
+        one_line(each, _LINE_CHARS) for each in _with_usable_links("\n".join(lines)).split("\n")
     ]
     kept = _most_useful(lines)
     said = [
