@@ -234,6 +234,20 @@ class TestSecondRun:
     def edit(self, node, notes):
         return node.import_paths([write(notes, {"proxy.md": self.EDITED})])
 
+    @pytest.mark.parametrize(
+        "edited",
+        [
+            "# Vacuum often\nLeave it to the daemon.",
+            "# Table bloat\nRun it by hand every week. Otherwise dead rows pile up, scans slow"
+            " down, and one day the disk is full.",
+        ],
+        ids=["a longer title", "a longer text"],
+    )
+    def test_a_short_note_whose_title_and_text_both_change_is_updated(self, node, notes, edited):
+        node.import_paths([write(notes, {"db.md": "# Vacuum\nRun it by hand every week."})])
+        result = node.import_paths([write(notes, {"db.md": edited})])
+        assert (result.paths, result.updated) == ([], ("lessons/db.md",))
+
     def test_the_lesson_is_updated_and_no_local_path_is_shared(self, swarm, pair, notes):
         a, _ = pair
         result = self.edit(a, notes)

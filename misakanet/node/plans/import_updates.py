@@ -7,6 +7,7 @@ from misakanet.model.lesson import Lesson, parse_lesson, revision
 from misakanet.sync.lesson_merge import merge_lessons
 
 _SHARED_WORDS = 0.5
+_KEPT_WORDS = 0.8
 _WORD = re.compile(r"[0-9a-zß-ɏа-я]+|[^\W_]")
 
 
@@ -16,8 +17,24 @@ def reads_alike(a: Lesson, b: Lesson) -> bool:
 
 
 def shares_most_words(a: Lesson, b: Lesson) -> bool:
-    x, y = (set(_WORD.findall(each.body.lower())) for each in (a, b))
+    x, y = _words(a.body), _words(b.body)
     return len(x & y) > _SHARED_WORDS * max(len(x), len(y))
+
+
+def is_revision_of(note: Lesson, before: Lesson) -> bool:
+    """Whether a file's new text is its old one after an edit, and not another note in its place."""
+    if note.title_key == before.title_key or shares_most_words(before, note):
+        return True
+    old_title, new_title = _words(before.title), _words(note.title)
+    old, new = _words(before.body), _words(note.body)
+    is_expanded = len(old) > 4 and len(old & new) > _KEPT_WORDS * len(old)
+    # A title that only gained or lost words still names the same subject.
+    is_reworded = old_title and new_title and (old_title < new_title or new_title < old_title)
+    return is_expanded or bool(is_reworded)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))
 
 
 def updated_text(before: str, note: str, present: Lesson, present_text: str) -> str | None:

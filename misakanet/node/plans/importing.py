@@ -11,7 +11,12 @@ from misakanet.model.lesson import Lesson, LessonInfo, fork_id, parse_lesson
 from misakanet.model.slug import with_suffix
 from misakanet.node.plans.change import Change
 from misakanet.node.plans.import_drafts import Draft, Drafter, NoLesson
-from misakanet.node.plans.import_updates import reads_alike, shares_most_words, updated_text
+from misakanet.node.plans.import_updates import (
+    is_revision_of,
+    reads_alike,
+    shares_most_words,
+    updated_text,
+)
 from misakanet.storage import lesson_files
 from misakanet.storage.catalog.refresh import Progress
 from misakanet.storage.git import pending
@@ -234,4 +239,6 @@ def _continues(draft: Draft, entry: Entry, wanted: set[str]) -> bool:
     if entry.text == draft.text:
         return True
     before = parse_lesson(entry.wanted, entry.text)
+    if entry.wanted == draft.lesson.path:
+        return is_revision_of(draft.lesson, before)
     return before.title_key == draft.lesson.title_key or shares_most_words(before, draft.lesson)
