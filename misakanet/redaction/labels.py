@@ -98,7 +98,11 @@ def _is_setting(source: Source, name: Name, value: Value) -> bool:
     if joint == "=" and (name.text.isupper() or name.text[0] == "-" or before[-1:] in tuple(";?&")):
         return True
     ends_line = source.text[value.end : value.end + 1] in ("", "\n")
-    return (joint == "=" or joint.strip() == ":") and ends_line and not before.strip(" \t-")
+    # In an INI file the sign has spaces. So it has in code, but there the value is a name.
+    is_ini = name.text.isupper() and bool(pattern(r"[a-z\d-]{10,}").fullmatch(value.text))
+    return (
+        (joint == "=" or joint.strip() == ":" or is_ini) and ends_line and not before.strip(" \t-")
+    )
 
 
 def _listed(source: Source, name: Name, start: int) -> Iterator[Span]:

@@ -303,3 +303,9 @@ def test_a_secret_is_found_after_a_long_run_of_near_misses(unit):
     """A pattern that backtracks would take hours here."""
     token = TOKENS[0][1]
     assert token not in redact(f"{BEGIN} sk-{unit * (200_000 // len(unit))}\n. {token}")[0]
+
+
+@pytest.mark.parametrize("value", ["supersecretvalue", "my-s3cret-value"])
+def test_an_unquoted_value_in_an_ini_file_is_redacted_and_a_name_in_code_is_not(value):
+    assert redact(f"[app]\nSECRET_KEY = {value}\n") == ("[app]\nSECRET_KEY = [REDACTED]\n", 1)
+    assert redact("SECRET_KEY = load_from_vault\n")[1] == 0
