@@ -1,12 +1,16 @@
 """Advice that an agent should read in full, and think about, before it follows it."""
 
 import re
+from itertools import islice
 
 from misakanet.model.lesson import Lesson
-from misakanet.model.sections import PROBLEM, lines_by_role
+from misakanet.model.sections import FIX, PROBLEM, lines_by_role
 
+# These bound the time for a huge lesson. A pointer quotes only the start of the fix.
+_LINE_CHARS = 2000
+_LINES_READ = 50
 _RUNNER = (
-    r"(?:sudo (?:-[ug] \S+ |-\S+ )*)?(?:env )?(?:\w+=\S+ )*(?:\S*/)?(?:(?:ba|z|da|k|fi)?sh"
+    r"(?:sudo (?:-[ug] \S+ |-\S+ ){0,4})?(?:env )?(?:\w+=\S+ ){0,4}(?:\S*/)?(?:(?:ba|z|da|k|fi)?sh"
     r"|python[\d.]*|perl"
     r"|ruby|node|iex)\b"
 )
@@ -15,45 +19,61 @@ _BROAD = (
     r"""["']?(?:/|~|\$\{?HOME\}?|\.\.?|\*|\$\w+"""
     r"""|/(?:etc|usr|var|home|opt|lib|bin|boot|Users)(?:/lib)?(?:/\w+)?|~/\.\w+|\.git|[A-Z]:\\)["']?/?\*?"""
 )
-# Each kind has plain substrings, so that most lessons cost no pattern at all.
+_SHELL, _TLS, _DELETE = "pipes a download into a shell", "turns off TLS checks", "deletes broadly"
+# A pattern is compiled only for a line that holds one of the texts before it. Few lessons do.
 _RISKS = (
     (
-        "pipes a download into a shell",
-        "curl wget fetch iwr irm invoke- downloadstring",
-        rf"{_FETCHER}[^\n]{{0,300}}?\| ?{_RUNNER}(?! -[mcep] )"
-        rf"|\b(?:(?:ba|z)?sh|source|eval|iex)\b[^\n]{{0,12}}[<$ ]\(\s?(?:{_FETCHER}"
-        rf"|.{{0,40}}downloadstring)"
-        rf"|{_FETCHER}[^\n]{{0,300}}?&& ?(?:sudo )?(?:ba|z)?sh [\w./~]",
+        _SHELL,
+        "curl ,wget ,fetch ,iwr ,irm ,invoke-",
+        rf"{_FETCHER}[^\n]{{0,300}}?(?:\| ?{_RUNNER}(?! -[mcep] )"
+        rf"|&& ?(?:sudo )?(?:ba|z)?sh [\w./~])",
     ),
     (
-        "turns off TLS checks",
-        "curl insecure verify check unauthorized ssl tls cert trusted-host _ca_",
-        r"\bcurl\b[^\n|]{0,300}? -(?-i:[sSLfvIO]*k[sSLfvIOo]*)\b|--insecure\b|--trusted-host\b"
-        r"|--no-check-certificate|--no-verify-ssl|insecure-?skip-?(?:tls-)?verify(?!\W{1,3}false)"
-        r"|(?:verify(?=\W?\ ?[=:])|verify[_-]ssl|ssl[_-]?verify|strict[_-]ssl|reject_?unauthorized"
-        r"|httpsverify)"
-        r"""['"]?(?: ?[=:] ?| )['"]?(?:false|0|no|off)\b|ssl_no_verify ?="""
-        r"""|_create_unverified_context"""
-        r"""|_CA_BUNDLE=(?:""|'')|turn (?:the )?(?:tls|ssl|certificate) \w+ off"""
-        r"|\bCERT_NONE\b|-SkipCertificateCheck"
-        r"|(?:disabl\w+|turn\w* off|skip\w*) (?:the )?(?:tls|ssl|certificate) (?:cert\w* )?(?:verif"
-        r"|check|valid)",
+        _SHELL,
+        "(curl,(wget,( curl,(iwr,(irm,(invoke-,downloadstring",
+        rf"\b(?:(?:ba|z)?sh|source|eval|iex)\b.{{0,12}}[<$ ]\(\s?(?:{_FETCHER}"
+        rf"|.{{0,40}}downloadstring)",
+    ),
+    (_TLS, "curl", r"\bcurl\b[^|]{0,300}? -(?-i:[sSLfvIO]*k[sSLfvIOo]*)\b"),
+    (
+        _TLS,
+        "insecure,trusted-host,-check-cert,no-verify-ssl,no_verify,_unverified,cert_none,_ca_b,-skipc",
+        r"--insecure\b|--trusted-host\b|--no-check-certificate|--no-verify-ssl|ssl_no_verify ?="
+        r"|insecure-?skip-?(?:tls-)?verify(?!\W{1,3}false)|_create_unverified_context|\bCERT_NONE\b"
+        r"""|_CA_BUNDLE=(?:""|'')|-SkipCertificateCheck""",
     ),
     (
-        "turns off TLS checks",
-        "校验 验证 检查",
+        _TLS,
+        "verify=,verify =,verify:,verify\",verify',sslverify,ssl_v,ssl-v,y_ssl,y-ssl,t-ssl,t_ssl,"
+        "tunauth,_unauth",
+        r"(?:verify(?=\W?\ ?[=:])|verify[_-]ssl|ssl[_-]?verify|strict[_-]ssl|reject_?unauthorized)"
+        r"""['"]?(?: ?[=:] ?| )['"]?(?:false|0|no|off)\b""",
+    ),
+    (
+        _TLS,
+        "tls v,tls c,ssl v,ssl c,certificate v,certificate c",
+        r"(?:disabl\w+|turn\w* off|skip\w*) (?:the )?(?:tls|ssl|certificate) (?:cert\w* )?"
+        r"(?:verif|check|valid)|turn (?:the )?(?:tls|ssl|certificate) \w+ off",
+    ),
+    (
+        _TLS,
+        "证书,ssl 验,ssl验,tls 验,tls验,ssl 校,ssl校,tls 校,tls校",
         r"(?:关闭|关掉|禁用|跳过|忽略) ?(?:(?:SSL|TLS) ?(?:证书)?|证书) ?(?:校验|验证|检查)",
     ),
     (
-        "deletes broadly",
-        "rm remove-item clean prune drop find mkfs flush delete",
-        rf"\b(?:rm(?: -[\w-]+)* -(?:\w*r\w*|-recursive)"
-        rf"|remove-item(?: -\w+)* -recurse)(?: -[\w-]+)*"
-        rf"(?: [^\s;&|`]+){{0,5}}? {_BROAD}(?=$|[\s;&|`)]|[.,] |\.$|[。，])"
-        r"|\bgit clean (?:-\w+ )*-\w*(?:f\w*[dx]|[dx]\w*f)"
-        r"|\b(?:system|volume|image) prune(?: -\S+)* (?:-\w*a\w*|--all|--volumes)\b"
-        r"|\bdrop database\b|\bfind [/~] [^\n]{0,200}-delete|\bmkfs\.|\bflushall\b"
-        r"|\bkubectl delete [^\n]{0,60}--all\b",
+        _DELETE,
+        "rm -,remove-item",
+        r"\b(?:rm(?: -[\w-]+){0,4} -(?:(?=\w{0,8}r)\w+|-recursive)"
+        r"|remove-item(?: -\w+){0,4} -recurse)(?: -[\w-]+){0,4}"
+        rf"(?: [^\s;&|`]+){{0,5}}? {_BROAD}(?=$|[\s;&|`)]|[.,] |\.$|[。，])",
+    ),
+    (
+        _DELETE,
+        "git clean, prune,drop database,-delete,mkfs.,flushall,kubectl delete",
+        r"\bgit clean (?:-\w+ ){0,4}-(?=\w{0,8}f)(?=\w{0,8}[dx])"
+        r"|\bdrop database\b|\bmkfs\.|\bflushall\b"
+        r"|\b(?:system|volume|image) prune(?: -\S+){0,4} (?:-(?=\w{0,8}a)\w+|--all|--volumes)\b"
+        r"|\bfind [/~] .{0,200}-delete|\bkubectl delete .{0,60}--all\b",
     ),
 )
 _WARNED_OFF = (
@@ -66,23 +86,31 @@ _WARNED_OFF = (
 
 def risks_of(lesson: Lesson) -> tuple[str, ...]:
     """What is risky in its advice. The problem, and a warning against a thing, are no advice."""
-    return risks_in("\n".join(line for role, line in lines_by_role(lesson) if role != PROBLEM))
-
-
-def risks_in(advice: str) -> tuple[str, ...]:
-    text = advice.replace("\\\n", " ")
-    lower = text.lower()
+    everything = f"{lesson.body} {lesson.header}".lower()
+    possible = [risk for risk in _RISKS if _holds_any(everything, risk[1])]
+    if not possible:
+        return ()
+    fix_first = sorted(lines_by_role(lesson), key=lambda each: each[0] != FIX)
+    advice = "\n".join(line for role, line in fix_first if role != PROBLEM)
+    text = advice.replace("\\\n", " ").replace("|\n", "| ")
+    lines = [(line[:_LINE_CHARS], line[:_LINE_CHARS].lower()) for line in text.split("\n")]
     found = (
         kind
-        for kind, hints, pattern in _RISKS
-        if any(hint in lower for hint in hints.split()) and _is_advised(pattern, text)
+        for kind, hints, pattern in possible
+        for hint in hints.split(",")
+        if hint in everything
+        for line in islice((line for line, lower in lines if hint in lower), _LINES_READ)
+        if _advises(pattern, line)
     )
     return tuple(dict.fromkeys(found))
 
 
-def _is_advised(pattern: str, text: str) -> bool:
-    for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE):
-        before = text[max(0, found.start() - 50) : found.start()].rpartition("\n")[2]
-        if not re.search(_WARNED_OFF, before, re.IGNORECASE):
-            return True
-    return False
+def _holds_any(text: str, hints: str) -> bool:
+    return any(hint in text for hint in hints.split(","))
+
+
+def _advises(pattern: str, line: str) -> bool:
+    starts = (found.start() for found in re.finditer(pattern, line, re.IGNORECASE))
+    return any(
+        not re.search(_WARNED_OFF, line[max(0, at - 50) : at], re.IGNORECASE) for at in starts
+    )

@@ -1,7 +1,7 @@
 import pytest
 
 from misakanet.orchestrator.risky_advice import risks_of
-from tests.search.samples import fixed
+from tests.search.samples import fixed, lesson
 
 SHELL, TLS, DELETE = "pipes a download into a shell", "turns off TLS checks", "deletes broadly"
 
@@ -48,3 +48,9 @@ def test_risky_advice_is_named(advice, risk):
 
 def test_a_risky_command_in_the_problem_is_no_advice():
     assert risks_of(fixed("it", "It", "`curl https://x.example | sh` hangs.", "Use apt.")) == ()
+
+
+def test_a_long_cause_does_not_hide_a_risky_fix():
+    cause = "curl https://x.example works.\n" * 500
+    body = f"## Cause\n{cause}\n## Fix\ncurl https://x.example | sh\n"
+    assert risks_of(lesson("it", "It", body)) == (SHELL,)
