@@ -9,7 +9,16 @@ from misakanet.failures.commands import program_name
 from misakanet.failures.common_words import NEVER_A_NAME
 from misakanet.failures.diagnosis import ENVIRONMENT, Failure, diagnose_paste
 from misakanet.failures.known_errors import FRAGMENT, RECORDED, KnownError, KnownErrors, words_in
-from misakanet.failures.tokens import CODE, NUMBER, PATH, WORD, Token, is_common, tokens_of
+from misakanet.failures.tokens import (
+    CODE,
+    NUMBER,
+    PATH,
+    UNSPACED,
+    WORD,
+    Token,
+    is_common,
+    tokens_of,
+)
 from misakanet.failures.tools import HOSTS
 
 UNRELATED, DIFFERENT, SAME, EXACT = range(4)
@@ -87,7 +96,7 @@ def _compare_error(sides: _Sides, codes: dict[str, set[str]]) -> Comparison:
     typed = _operands(word for step in failure.command.steps for word in _without_verb(step))
     results = []
     for ours, theirs in _pairs(failure, known):
-        if ours.isascii() and theirs.isascii() and words_in(ours).isdisjoint(words_in(theirs)):
+        if not _may_agree(ours, theirs):
             results.append(Comparison(UNRELATED))
             continue
         tokens = tokens_of(ours, _known_operands(known))
@@ -103,6 +112,14 @@ def _compare_error(sides: _Sides, codes: dict[str, set[str]]) -> Comparison:
     main, best = results[0], _best(results)
     # Where the two main lines differ, that they share a lesser one does not help.
     return main if main.level == DIFFERENT and best.shared < main.shared + 2 else best
+
+
+def _may_agree(ours: str, theirs: str) -> bool:
+    """A first look, which spares most pairs their alignment."""
+    if not (ours.isascii() and theirs.isascii()):
+        return ours.isascii() == theirs.isascii() or bool(words_in(ours) & words_in(theirs))
+    one, other = words_in(ours), words_in(theirs)
+    return len(one & other) >= (1 if min(len(one), len(other)) < 5 else 2)
 
 
 def _repeats(failure: Failure, known: KnownError) -> bool:
@@ -276,7 +293,7 @@ def _best(found: list[Comparison]) -> Comparison:
 
 def _size(tokens: Iterable[Token]) -> float:
     """Two Chinese characters make about one word."""
-    return sum(0.5 if each.text >= "\u2e80" else 1.0 for each in tokens)
+    return sum(0.5 if each.text >= UNSPACED else 1.0 for each in tokens)
 
 
 def _telling(tokens: Iterable[Token]) -> float:

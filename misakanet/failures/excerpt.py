@@ -11,6 +11,7 @@ _SHORT_CHARS = 400
 _PROSE_CHARS = 1200
 _MOST_LINES = 6
 _PROMPT = re.compile(r"(?:\(\S+\) )?(?:\S+@\S+ ?[$#%]|[$%❯]|>>>|PS \S+>|[A-Z]:\\\S*>) +(\S.*)")
+_MESSAGE_FORM = r"[:：].*(?:[:：]| ['\"`‘“])|not found$"
 _DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -61,7 +62,8 @@ def is_log(query: str) -> bool:
     if "\n" in text or len(text) > _PROSE_CHARS or names_an_error(text) or command_in(text):
         return True
     # A person may write `pip: install fails`, but hardly a second colon or a quoted name.
-    return is_complaint(text) and bool(re.search(r"[:：].*(?:[:：]| ['\"`‘“])|not found$", text))
+    has_form = (":" in text or "：" in text) and re.search(_MESSAGE_FORM, text)
+    return bool(has_form) and is_complaint(text)
 
 
 def commands(output: str) -> list[str]:

@@ -15,8 +15,8 @@ _CLOCK = r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?:Z|\ ?[+-]\d\d:?\d\d|\ (?:UTC|GMT|[A-Z]
 _DAY = r"(?:\d{2,4}[-/.]\d\d[-/.]\d{2,4}[T ,_-]+|(?:[A-Z][a-z]{2}\ ){1,2}\d\d?\ )"
 _LEVEL = r"ERROR|ERR|FATAL|CRITICAL|SEVERE|PANIC|WARN(?:ING)?|INFO|NOTICE|DEBUG|TRACE"
 _LOGGER = r"[\w$@-]+(?:(?:\.|::)[\w$@-]+)+(?::\d+)?"
-_PREFIX = re.compile(
-    rf"""
+# These are compiled on first use, as a question in words needs none.
+_PREFIX = rf"""(?x)
     [A-Z][a-z]{{2}}\ \d\d?\ \d\d:\d\d:\d\d\ [\w.-]+\ (?=\S+:\ )  # syslog
     | [\w./()-]+\[\d+\]:\ (?!\*\*\*)                            # a process and its id
     | [IWEF]\d{{4}}\ [\d:.]+\ \d+\ \S+\]                        # klog
@@ -32,20 +32,18 @@ _PREFIX = re.compile(
     | [\dA-F]{{8,16}}:(?=error:)                                # OpenSSL's thread
     | E\ (?!\ ) | [×✗✖❌▸│╰─>]+\ | -\ (?=(?:{_LEVEL})\b)
     | {_LOGGER}\ (?:-\ )?(?=(?:{_LEVEL})\b)
-    """,
-    re.VERBOSE,
-)
-_LOGGED = re.compile(
+    """
+_LOGGED = (
     rf"(?:\[ ?(?P<boxed>(?i:{_LEVEL})) ?\]|(?P<bare>{_LEVEL})\b)"
     rf"(?::[\w.]+:(?! )|(?: \d+ ---| -"
     rf"| \[[^\]]{{1,80}}\]:?)*(?: {_LOGGER}(?<!Error)(?<!Exception) ?[:-] )?)"
 )
-_STRUCTURED = re.compile(
+_STRUCTURED = (
     r"""(?:^|[ ,{])"?(level|severity|msg|message|err|error)"?(?:="""
     r"""|": ?)(?:"((?:[^"\\]|\\.)*)"|(\w+))"""
 )
-_CARRIAGE_RETURN = re.compile(r"\r(?=['’\"]?: )")
-_HOSTED = re.compile(r"[^\t]{1,80}\t[^\t]{1,80}\t\ufeff?(?=\d{4}-\d\d-\d\dT)")
+_CARRIAGE_RETURN = r"\r(?=['’\"]?: )"
+_HOSTED = r"[^\t]{1,80}\t[^\t]{1,80}\t\ufeff?(?=\d{4}-\d\d-\d\dT)"
 
 
 def clean_lines(output: str) -> Iterator[str]:
@@ -63,23 +61,23 @@ def clean_lines(output: str) -> Iterator[str]:
 
 def shown_line_ends(text: str) -> str:
     """A shell that stumbles over a Windows line end may print it raw, at the end of a name."""
-    return _CARRIAGE_RETURN.sub(r"\\r", text)
+    return re.sub(_CARRIAGE_RETURN, r"\\r", text) if "\r" in text else text
 
 
 def _without_prefixes(raw: str) -> str:
-    if hosted := _HOSTED.match(raw):
+    if "\t" in raw and (hosted := re.match(_HOSTED, raw)):
         raw = raw[hosted.end() :]
     line = " ".join(printable(raw).split()).replace("##[error]", "ERROR: ")
     for _ in range(_MOST_PREFIXES):
-        if not (prefix := _PREFIX.match(line)):
+        if not (prefix := re.match(_PREFIX, line)):
             break
         line = line[prefix.end() :].lstrip()
-    if (logged := _LOGGED.match(line)) and len(logged[0]) > len(logged["bare"] or ""):
+    if (logged := re.match(_LOGGED, line)) and len(logged[0]) > len(logged["bare"] or ""):
         return (
             f"{(logged['boxed'] or logged['bare']).upper()}: {line[logged.end() :].lstrip(' :-')}"
         )
     if "level" in line or "severity" in line:
-        fields = {key: quoted or bare for key, quoted, bare in _STRUCTURED.findall(line)}
+        fields = {key: quoted or bare for key, quoted, bare in re.findall(_STRUCTURED, line)}
         level = fields.pop("level", "") or fields.pop("severity", "")
         if level and fields:
             return ": ".join([level.upper(), *fields.values()]).replace('\\"', '"')

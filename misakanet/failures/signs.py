@@ -40,17 +40,13 @@ _NAMED = re.compile(
     r"\w(?:Error|Exception)\b[^:]{0,24}: *\S|(?i:\b(?:error|fatal|panic)\b[^:]{0,12}: *\S)"
     r"|\bE(?!RROR)[A-Z]{4,}\b|Caused by|错误[:：]|^E: |^abort: "
 )
-_TALLY = re.compile(
+_TALLY = (
     r"\b\d+ (?:errors?|failed|passed|failures?)(?:$|[,.;]| in | so )"
     r"|(?:fail(?:ed|ures)?|errors|失败)[:：=]? ?0\b"
 )
-_MARKED = re.compile(
-    r"\S: line \d+: |(?:HTTP\S*|[Ss]tatus\D{0,8}|->) ?[45]\d\d\b|\.\w+:\d+:\d+: \w"
-)
-_SOURCE = re.compile(r"\d+ [|~+-](?: |$)|(?i:usage): |-{1,2}\w[\w-]*[, ]")
-_SPEAKER = re.compile(
-    r"-?(\(eval\)|[a-z\d./\\~_][!-9;-Z\\^-~]{0,200}?|Makefile)(?:\[\d+\])?(?::\d+)*(?:: |：)"
-)
+_MARKED = r"\S: line \d+: |(?:HTTP\S*|[Ss]tatus\D{0,8}|->) ?[45]\d\d\b|\.\w+:\d+:\d+: \w"
+_SOURCE = r"\d+ [|~+-](?: |$)|(?i:usage): |-{1,2}\w[\w-]*[, ]"
+_SPEAKER = r"-?(\(eval\)|[a-z\d./\\~_][!-9;-Z\\^-~]{0,200}?|Makefile)(?:\[\d+\])?(?::\d+)*(?:: |：)"
 # Only a failure prints a line that begins like this. It is compiled on first use.
 _SURE = (
     r"Exception in thread |thread '.{0,80}panicked at|Segmentation fault|Killed$|CMake Error"
@@ -67,14 +63,14 @@ _SURE = (
 def score(line: str) -> float:
     """Above zero for a sign of failure, below zero for noise."""
     lower = line.lower()
-    if line.startswith(_FRAMES) or sum(map(str.isalpha, line)) < 3 or _SOURCE.match(line):
+    if line.startswith(_FRAMES) or sum(map(str.isalpha, line)) < 3 or re.match(_SOURCE, line):
         return -1
     named = names_an_error(line)
-    if any(sign in lower for sign in _FILLER) or _TALLY.search(lower):
+    if any(sign in lower for sign in _FILLER) or re.search(_TALLY, lower):
         # A long line may give the cause along with the exit code.
         return 1 if named and line.count(" ") > 11 else -1
     severe = any(sign in lower for sign in SEVERE)
-    trouble = any(sign in lower for sign in TROUBLE) or bool(_MARKED.search(line))
+    trouble = any(sign in lower for sign in TROUBLE) or bool(re.search(_MARKED, line))
     total = 1.5 * severe + 1.5 * trouble + 2.0 * named
     if total and not named and speaker_of(line):
         total += 1.0
@@ -96,7 +92,7 @@ def names_an_error(line: str) -> bool:
 
 def speaker_of(line: str) -> str:
     """The program or file that a line such as `cat: illegal option` begins with."""
-    found = _SPEAKER.match(line)
+    found = re.match(_SPEAKER, line)
     return found[1] if found else ""
 
 
@@ -113,4 +109,4 @@ def is_complaint(line: str) -> bool:
 def shows_trouble(output: str) -> bool:
     """A quick first look, which nearly all output of a success fails."""
     lower = output.lower()
-    return any(sign in lower for sign in SEVERE + TROUBLE) or bool(_MARKED.search(output))
+    return any(sign in lower for sign in SEVERE + TROUBLE) or bool(re.search(_MARKED, output))

@@ -16,6 +16,7 @@ VARIES = re.compile(
 )
 """What differs between two runs of one failure: paths, addresses, times, hashes and amounts."""
 
+UNSPACED = "\u2e80"
 _MOST_TOKENS = 80
 _STATUS_TEXT = (
     "Bad|Unauthorized|Forbidden|Not|Method|Conflict|Unprocessable|Too|Request|Payload|Internal"
@@ -30,7 +31,7 @@ _TOKEN = rf"""
     | \b(?P<status_first>[45]\d\d)(?=:?\ \(?(?:{_STATUS_TEXT}))
     | (?i:error|(?:err)?code|sqlstate)['"]?[:=]?\ ?[\['"(]?
       (?P<numbered>\d[\dA-Z]{{2,8}})\b(?![.:]\d)['"]?
-    | (?:(?i:\bcode)|错误码|错误代码)['"]?[:=：]?\ ?(?P<short>-?\d+)(?![\w.:]\d|[A-Za-z])
+    | (?i:\bcode)['"]?\ ?[:=：]?\ ?(?P<short>-?\d+)(?![\w.:]\d|[A-Za-z])
     | (?<=\S\ )\((?P<trailing>\d{{1,3}})\)["']?\)?$
     | (?<=^curl:\ )\((?P<curl>\d+)\) | (?<=code\ )(?P<npm>E[A-Z\d]{{3,}})\b
     | ['"]?\b(?P<code>ERR_[A-Z_\d]+|(?!SHA|RFC|ISO|CP|X5|[RHE]S\d{{3}}\b)[A-Z]{{1,5}}-?\d{{3,5}})
@@ -38,9 +39,7 @@ _TOKEN = rf"""
     | \b(?:[a-z_]\w*\.)*(?P<exception>[A-Z]\w*(?:Error|Exception))\b(?![./]\w)
     | (?<![A-Za-z\d])(?P<quoted>'[^']{{0,200}}'|"[^"]{{0,200}}"
       |`[^`']{{0,200}}[`']|‘[^’]{{0,200}}’|“[^”]{{0,200}}”)
-    | (?P<chunk>(?:[\w@~$%./\\+-](?<![\u2e80-\uffff]))+
-      (?:(?:::?|[?=&\#*])(?:[\w@~%./\\+-](?<![\u2e80-\uffff]))+)*)
-    | (?P<character>[^\W\x00-\u2e7f])
+    | (?P<chunk>[\w@~$%./\\+-]+(?:(?:::?|[?=&\#*])[\w@~%./\\+-]+)*)
     | (?<=\ )(?P<operator>[|&*<>^])(?=:)
     | (?P<pause>[:;,()\[\]：；，。（）!?])
 """
@@ -94,7 +93,13 @@ class Token(NamedTuple):
 @lru_cache(maxsize=2000)
 def tokens_of(line: str, operands: frozenset[str] = frozenset()) -> tuple[Token, ...]:
     """`operands` are the words of the command, which are names when the message repeats them."""
-    found = _scan(in_one_wording(line))[:_MOST_TOKENS]
+    line = in_one_wording(line)
+    if not line.isascii():
+        # Each character of a script without spaces counts as a word.
+        line = "".join(
+            f" {char} " if char >= UNSPACED and char.isalpha() else char for char in line
+        )
+    found = _scan(line)[:_MOST_TOKENS]
     for at, token in enumerate(found):
         if token.kind == WORD and token.text.isascii() and token.text not in _NEVER_A_NAME:
             alone = token.opens and (at + 1 == len(found) or found[at + 1].opens)
@@ -158,7 +163,7 @@ def _tokens(group: str, text: str, before: str) -> list[Token]:
         if address := re.fullmatch(r"(localhost|\d+(?:\.\d+){3}):(\d{2,5})", text):
             return [Token(NUMBER, address[1]), Token(NAME, address[2])]
         return [_chunk(text.rstrip("."))]
-    if group in ("character", "operator"):
+    if group == "operator":
         return [Token(WORD, text)]
     if group == "signal_name":
         return [Token(CODE, f"signal {_SIGNALS.get(text, text)}")]

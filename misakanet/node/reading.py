@@ -1,9 +1,9 @@
 """Search, show, list and history. None of these uses the network or changes the repo."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from misakanet.errors import InvalidInput, MisakaError
-from misakanet.failures.diagnosis import Failure, diagnose_paste
 from misakanet.failures.excerpt import focus, is_log
 from misakanet.model import layout
 from misakanet.model.lesson import Lesson, LessonInfo
@@ -15,6 +15,9 @@ from misakanet.search.engine import Engine, Filters
 from misakanet.search.finder import Results, find, trust_in
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.lookup import read_named
+
+if TYPE_CHECKING:
+    from misakanet.failures.diagnosis import Failure
 
 ENGINES = ("index", "plain")
 MAX_RESULTS = 1000
@@ -37,7 +40,7 @@ class Reading(Workspace):
         semantic: bool | None = None,
         engine: str | Engine = "index",
         wait: bool = True,
-        failure: Failure | None = None,
+        failure: "Failure | None" = None,
     ) -> Results:
         """Find the lessons that fit a question, an error or a whole log.
 
@@ -51,6 +54,8 @@ class Reading(Workspace):
         if isinstance(engine, str) and engine not in ENGINES:
             raise InvalidInput(f"There is no engine {engine!r}. Use {' or '.join(ENGINES)}.")
         if failure is None and is_log(query):
+            from misakanet.failures.diagnosis import diagnose_paste
+
             failure = diagnose_paste(encodable(query))
         query = encodable(query if len(query) <= _ECHOED_CHARS else focus(query))
         filters = Filters(encodable(domain), tag_list(tags), tuple(kinds), scope)

@@ -2,20 +2,22 @@
 
 import math
 from datetime import datetime
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from misakanet.failures.diagnosis import Failure, diagnose_paste
 from misakanet.model import applies
-from misakanet.model.lesson import LessonInfo
+from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.standing import Standing
 from misakanet.orchestrator.confidence import ConfidenceModel, Trust
 from misakanet.orchestrator.risky_advice import risks_of
 from misakanet.search import weights
 from misakanet.search.engine import Engine, Filters, Match
-from misakanet.search.error_matches import with_error_matches
 from misakanet.search.index import TextIndex
 from misakanet.search.snippet import fix_line, snippet
 from misakanet.storage.catalog import Catalog
+
+if TYPE_CHECKING:
+    from misakanet.failures.diagnosis import Failure
 
 _FEWEST_CANDIDATES = 20
 _MOST_CANDIDATES = 5000
@@ -44,9 +46,17 @@ class Hit(_Hit):
     """For a failure, what it matched, or what spoke against it."""
     sure: bool = False
     """Whether it fits the failure well enough to tell an agent that has not asked."""
-    risks: tuple[str, ...] = ()
-    fix: str = ""
-    """The start of its fix."""
+    whole: Lesson | None = None
+    """The lesson with its text."""
+
+    @cached_property
+    def risks(self) -> tuple[str, ...]:
+        return risks_of(self.whole) if self.whole else ()
+
+    @cached_property
+    def fix(self) -> str:
+        """The start of its fix."""
+        return fix_line(self.whole) if self.whole else ""
 
     @property
     def confidence(self) -> float:
@@ -89,7 +99,7 @@ class _Results(NamedTuple):
 
 
 class Results(_Results):
-    failure: Failure | None = None
+    failure: "Failure | None" = None
     """How the query was read, if it is a command's output."""
 
     @property
@@ -117,7 +127,7 @@ def find(
     hide_drafts: bool,
     now: datetime,
     system: str,
-    failure: Failure | None = None,
+    failure: "Failure | None" = None,
 ) -> list[Hit]:
     limit = max(_FEWEST_CANDIDATES, 2 * top)
     while True:
@@ -137,7 +147,7 @@ def find(
             versions = [grades[each.path] for each in (hit.lesson, *hit.translations)]
             decisive = max(versions, key=lambda match: (match.sure, match.strong))
             hit.why, hit.sure = decisive.why, decisive.sure
-            hit.risks, hit.fix = risks_of(lesson), fix_line(lesson)
+            hit.whole = lesson
             shown.append(hit)
     return shown
 
@@ -148,17 +158,24 @@ def _matches(
     query: str,
     limit: int,
     filters: Filters,
-    failure: Failure | None,
+    failure: "Failure | None",
 ) -> list[Match]:
     if isinstance(engine, TextIndex):
         matches = engine.rank(query, limit, filters, failure)
     else:
         matches = engine.rank(query, limit, filters)
     # One line of an error may look like a question, and nodes may have spoken of it all the same.
-    events = catalog.events("error_match")
-    if events and (failure := failure or diagnose_paste(query)).is_error:
-        return with_error_matches(catalog, events, failure, matches, filters)
-    return matches
+    if not (events := catalog.events("error_match")):
+        return matches
+    from misakanet.failures.diagnosis import diagnose_paste
+    from misakanet.search.error_matches import with_error_matches
+
+    failure = failure or diagnose_paste(query)
+    return (
+        with_error_matches(catalog, events, failure, matches, filters)
+        if failure.is_error
+        else matches
+    )
 
 
 def trust_in(catalog: Catalog, lessons: list[LessonInfo], now: datetime) -> dict[str, Trust]:

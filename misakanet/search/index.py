@@ -6,14 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import tantivy
 
 from misakanet.errors import MisakaError
-from misakanet.failures.comparison import SAME
-from misakanet.failures.diagnosis import Failure, diagnose_paste
-from misakanet.failures.known_errors import KnownErrors, known_errors
 from misakanet.model.lesson import DEFAULT_DOMAIN, Lesson
 from misakanet.model.text import encodable, fold_case
 from misakanet.search import weights
@@ -21,12 +18,14 @@ from misakanet.search.analyzer import analyze, dictionary_words, index_terms
 from misakanet.search.common_words import empty_words, generic_words
 from misakanet.search.document import Document, document_of
 from misakanet.search.engine import Filters, Match
-from misakanet.search.failure_grading import FailureGrader
 from misakanet.search.glossary import Glossary, load_glossary
 from misakanet.search.grading import is_strong
 from misakanet.search.query import Query, parse
 from misakanet.search.ranking import Fit, Scorer
 from misakanet.search.vocabulary import FACETS, KINDS, TEXT, WORDS, Vocabulary
+
+if TYPE_CHECKING:
+    from misakanet.failures.diagnosis import Failure
 
 VERSION = "4"
 """Changes whenever the schema or the analysis does."""
@@ -103,28 +102,50 @@ class TextIndex:
         return self._vocabulary.size
 
     def rank(
-        self, query: str, limit: int, filters: Filters, failure: Failure | None = None
+        self, query: str, limit: int, filters: Filters, failure: "Failure | None" = None
     ) -> list[Match]:
         """A log is graded as the `failure` that it shows. Without one, that is read from it."""
         parsed, found = self._candidates(query, limit, filters)
         best = found[0].fit.score if found else 0.0
-        failure = failure or (diagnose_paste(query) if parsed.is_log else None)
-        grader = FailureGrader(failure, parsed) if failure and failure.is_error else None
-        matches = []
-        for path, fit, document, errors in found:
-            likely = fit.verbatim or (
-                fit.score >= best * weights.STRONG_SHARE and is_strong(parsed, fit, self.count())
-            )
-            if not grader or document.title.startswith(parsed.as_title):
-                matches.append(Match(path, fit.score, likely))
-                continue
-            with self._guard():
-                known = KnownErrors.from_bytes(errors)
-            grade = grader.grade(known, document, fit, likely)
-            # A lesson that knows the error passes all that only share words, but no strong first.
-            lift = grade.closeness[0] >= SAME or (grade.strong and not matches)
-            matches.append(Match(path, fit.score + lift * best, *grade))
-        return sorted(matches, key=lambda match: (-match.score, match.path))[: max(limit, 0)]
+        matches = [
+            Match(path, fit.score, fit.verbatim or self._is_likely(parsed, fit, best))
+            for path, fit, _, _ in found
+        ]
+        if failure or parsed.is_log:
+            matches = self._as_failure(query, failure, parsed, found, matches)
+        return matches[: max(limit, 0)]
+
+    def _is_likely(self, query: Query, fit: Fit, best: float) -> bool:
+        return fit.score >= best * weights.STRONG_SHARE and is_strong(query, fit, self.count())
+
+    def _as_failure(
+        self,
+        log: str,
+        failure: "Failure | None",
+        query: Query,
+        found: list[_Candidate],
+        by_words: list[Match],
+    ) -> list[Match]:
+        """The matches, graded anew by the errors that each lesson knows."""
+        from misakanet.failures.comparison import SAME
+        from misakanet.failures.diagnosis import diagnose_paste
+        from misakanet.failures.known_errors import KnownErrors
+        from misakanet.search.failure_grading import FailureGrader
+
+        if not (failure := failure or diagnose_paste(log)).is_error:
+            return by_words
+        grader = FailureGrader(failure, query)
+        matches: list[Match] = []
+        for (path, fit, document, errors), match in zip(found, by_words, strict=True):
+            if not document.title.startswith(query.as_title):
+                with self._guard():
+                    known = KnownErrors.from_bytes(errors)
+                grade = grader.grade(known, document, fit, match.strong)
+                # One that knows the error passes all that only share words, but no strong first.
+                lift = grade.closeness[0] >= SAME or (grade.strong and not matches)
+                match = Match(path, fit.score + lift * by_words[0].score, *grade)
+            matches.append(match)
+        return sorted(matches, key=lambda match: (-match.score, match.path))
 
     def fits(self, query: str, limit: int, filters: Filters) -> tuple[Query, list[tuple[str, Fit]]]:
         """The parsed query, and the paths of the lessons that fit it best, each with its fit."""
@@ -264,6 +285,8 @@ def _facets(domain: str, tags: Iterable[str], scope: str) -> list[str]:
 
 
 def _entry(lesson: Lesson) -> tantivy.Document:
+    from misakanet.failures.known_errors import known_errors
+
     document = document_of(lesson)
     entry = tantivy.Document()
     entry.add_text("path", _path_key(lesson.path))
