@@ -60,13 +60,16 @@ _FROM_CHINESE = {
 
 
 def in_one_wording(line: str) -> str:
-    for chinese, english in () if line.isascii() else _FROM_CHINESE.items():
-        line = line.replace(chinese, english)
+    if not line.isascii():
+        for chinese, english in _FROM_CHINESE.items():
+            line = line.replace(chinese, english)
     if "routines:" in line:
         # OpenSSL puts no space between its clauses, so they would read as one name.
         line = re.sub(r"error:[\dA-F]{8}:.*", lambda found: found[0].replace(":", ": "), line)
     line = line.replace("^M", "\\r")
+    lower = line.lower()
     for hint, pattern, wording in _WORDINGS:
-        if hint in line.lower():
+        if hint in lower:
             line = re.sub(pattern, wording, line)
+            lower = line.lower()
     return line

@@ -87,7 +87,12 @@ _WARNED_OFF = (
 def risks_of(lesson: Lesson) -> tuple[str, ...]:
     """What is risky in its advice. The problem, and a warning against a thing, are no advice."""
     everything = f"{lesson.body} {lesson.header}".lower()
-    possible = [risk for risk in _RISKS if _holds_any(everything, risk[1])]
+    possible = [
+        (kind, hint, pattern)
+        for kind, hints, pattern in _RISKS
+        for hint in hints.split(",")
+        if hint in everything
+    ]
     if not possible:
         return ()
     fix_first = sorted(lines_by_role(lesson), key=lambda each: each[0] != FIX)
@@ -96,17 +101,11 @@ def risks_of(lesson: Lesson) -> tuple[str, ...]:
     lines = [(line[:_LINE_CHARS], line[:_LINE_CHARS].lower()) for line in text.split("\n")]
     found = (
         kind
-        for kind, hints, pattern in possible
-        for hint in hints.split(",")
-        if hint in everything
+        for kind, hint, pattern in possible
         for line in islice((line for line, lower in lines if hint in lower), _LINES_READ)
         if _advises(pattern, line)
     )
     return tuple(dict.fromkeys(found))
-
-
-def _holds_any(text: str, hints: str) -> bool:
-    return any(hint in text for hint in hints.split(","))
 
 
 def _advises(pattern: str, line: str) -> bool:
