@@ -10,28 +10,29 @@ from misakanet.model.sections import FIX, PROBLEM, lines_by_role
 _LINE_CHARS = 2000
 _LINES_READ = 50
 _RUNNER = (
-    r"(?:sudo (?:-[ug] \S+ |-\S+ ){0,4})?(?:env )?(?:\w+=\S+ ){0,4}(?:\S*/)?(?:(?:ba|z|da|k|fi)?sh"
-    r"|python[\d.]*|perl"
-    r"|ruby|node|iex)\b"
+    r"(?:sudo (?:-[ug] \S+ |-\S+ ){0,4})?(?:env )?(?:\w+=\S+ ){0,20}(?:\S*/)?"
+    r"(?:(?:ba|z|da|k|fi)?sh|python[\d.]*|perl|ruby|node|iex)\b"
 )
-_FETCHER = r"\b(?:curl|wget|fetch|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
+_FETCHERS = ("curl", "wget", "fetch ", "iwr ", "irm ", "invoke-webrequest", "invoke-restmethod")
+_FETCHER = rf"\b(?:{'|'.join(_FETCHERS)})"
 _BROAD = (
     r"""["']?(?:/|~|\$\{?HOME\}?|\.\.?|\*|\$\w+"""
     r"""|/(?:etc|usr|var|home|opt|lib|bin|boot|Users)(?:/lib)?(?:/\w+)?|~/\.\w+|\.git|[A-Z]:\\)["']?/?\*?"""
 )
 _SHELL, _TLS, _DELETE = "pipes a download into a shell", "turns off TLS checks", "deletes broadly"
-# A pattern is compiled only for a line that holds one of the texts before it. Few lessons do.
+# A pattern is compiled only for a line that holds one of the texts before it, so whatever it can
+# match must hold one.
 _RISKS = (
     (
         _SHELL,
-        "curl ,wget ,fetch ,iwr ,irm ,invoke-",
+        ",".join(_FETCHERS),
         rf"{_FETCHER}[^\n]{{0,300}}?(?:\| ?{_RUNNER}(?! -[mcep] )"
         rf"|&& ?(?:sudo )?(?:ba|z)?sh [\w./~])",
     ),
     (
         _SHELL,
-        "(curl,(wget,( curl,(iwr,(irm,(invoke-,downloadstring",
-        rf"\b(?:(?:ba|z)?sh|source|eval|iex)\b.{{0,12}}[<$ ]\(\s?(?:{_FETCHER}"
+        ",".join(f"({name},( {name}" for name in _FETCHERS) + ",downloadstring",
+        rf"\b(?:(?:ba|z)?sh|source|eval|iex)\b.{{0,12}}[<$ ]\( ?(?:{_FETCHER}"
         rf"|.{{0,40}}downloadstring)",
     ),
     (_TLS, "curl", r"\bcurl\b[^|]{0,300}? -(?-i:[sSLfvIO]*k[sSLfvIOo]*)\b"),
@@ -44,20 +45,20 @@ _RISKS = (
     ),
     (
         _TLS,
-        "verify=,verify =,verify:,verify\",verify',sslverify,ssl_v,ssl-v,y_ssl,y-ssl,t-ssl,t_ssl,"
-        "tunauth,_unauth",
+        "verify=,verify =,verify:,verify :,verify\",verify',sslverify,ssl_v,ssl-v,y_ssl,y-ssl,"
+        "t-ssl,t_ssl,tunauth,_unauth",
         r"(?:verify(?=\W?\ ?[=:])|verify[_-]ssl|ssl[_-]?verify|strict[_-]ssl|reject_?unauthorized)"
         r"""['"]?(?: ?[=:] ?| )['"]?(?:false|0|no|off)\b""",
     ),
     (
         _TLS,
-        "tls v,tls c,ssl v,ssl c,certificate v,certificate c",
+        "tls ,ssl ,certificate ",
         r"(?:disabl\w+|turn\w* off|skip\w*) (?:the )?(?:tls|ssl|certificate) (?:cert\w* )?"
         r"(?:verif|check|valid)|turn (?:the )?(?:tls|ssl|certificate) \w+ off",
     ),
     (
         _TLS,
-        "证书,ssl 验,ssl验,tls 验,tls验,ssl 校,ssl校,tls 校,tls校",
+        "关闭,关掉,禁用,跳过,忽略",
         r"(?:关闭|关掉|禁用|跳过|忽略) ?(?:(?:SSL|TLS) ?(?:证书)?|证书) ?(?:校验|验证|检查)",
     ),
     (
