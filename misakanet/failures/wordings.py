@@ -37,7 +37,7 @@ _WORDINGS = (
         r"(?<=\S)\. (?:Did you mean|Please|Try|See|Run|Use|Perhaps|Are you|Stop\.$)(?!\w).*",
         "",
     ),
-    (" (", r"(?i)(?<=\S) \((?:did you mean|perhaps|try|see|use) .*", ""),
+    (" (", r"(?i)(?<=\S) \((?:did you mean|perhaps|please|try|see|use) .*", ""),
     ("", r"(?i)\b(?:can't|can not|could not|couldn't|unable to)\b", "cannot"),
     ("n't", r"n't\b", " not"),
     ("illegal option", r"illegal option", "invalid option"),

@@ -200,6 +200,13 @@ def test_another_code_is_a_veto_however_many_words_agree(known, seen, veto):
     assert not same and veto in why
 
 
+@pytest.mark.parametrize("advice", [". Please run", " (Please run", " (did you mean"])
+def test_advice_after_a_message_is_no_part_of_it(advice):
+    message = "error: ledger shard is sealed"
+    seen = f"{message}{advice} ledgerctl unseal with an operator account first)"
+    assert is_same("Export", "./x", message, seen)[0]
+
+
 @pytest.mark.parametrize(
     ("body", "header"),
     [
