@@ -35,7 +35,8 @@ def secret_under(source: Source, name: Name, value: Value, place: Place) -> Span
             most = min(most, _place_of_pass(name.text + joint))
         return source.judged(value, min(place, most), kind)
     if most >= Place.TOKEN:
-        if place == Place.LITERAL and _is_made_up(name, value):
+        is_flag = place == Place.STATED and name.text.startswith("--")
+        if (place == Place.LITERAL or is_flag) and _is_made_up(name, value):
             return source.judged(value, place, kind, length=10)
         if place >= Place.STATED and pattern(_MAY_HAVE_SYMBOLS).search(name.text):
             return source.judged(value, Place.BESIDE, kind, length=10)
@@ -76,7 +77,7 @@ def _is_no_credential(source: Source, name: Name, value: Value) -> bool:
 
 def _is_made_up(name: Name, value: Value) -> bool:
     """People make tokens up too, as they do passwords."""
-    if " " in value.text or not (name.text.isupper() or value.quote):
+    if " " in value.text or not (name.text.isupper() or name.text[0] == "-" or value.quote):
         return False
     if name.text.isupper() and name.label.most == Place.LITERAL:
         return True

@@ -63,8 +63,11 @@ def test_a_word_after_a_gap_goes_if_no_command_follows():
     assert_only_the_value_goes("PASSWORD= @@ # for staging", "hunter2")
 
 
-def test_a_made_up_private_key_goes():
-    assert_only_the_value_goes('private_key = "@@"', "my-s3cret-value")
+@pytest.mark.parametrize(
+    "place", ['private_key = "@@"', "serve --SECRET_KEY @@", "serve --api-key @@ -v"]
+)
+def test_a_made_up_key_goes(place):
+    assert_only_the_value_goes(place, "my-s3cret-value")
 
 
 @pytest.mark.parametrize(
