@@ -89,24 +89,31 @@ def risks_of(lesson: Lesson) -> tuple[str, ...]:
     """What is risky in its advice. The problem, and a warning against a thing, are no advice."""
     everything = f"{lesson.body} {lesson.header}".lower()
     possible = [
-        (kind, hint, pattern)
+        (kind, present, pattern)
         for kind, hints, pattern in _RISKS
-        for hint in hints.split(",")
-        if hint in everything
+        if (present := [hint for hint in hints.split(",") if hint in everything])
     ]
     if not possible:
         return ()
     fix_first = sorted(lines_by_role(lesson), key=lambda each: each[0] != FIX)
     advice = "\n".join(line for role, line in fix_first if role != PROBLEM)
     text = advice.replace("\\\n", " ").replace("|\n", "| ")
-    lines = [(line[:_LINE_CHARS], line[:_LINE_CHARS].lower()) for line in text.split("\n")]
+    starts = (line[:_LINE_CHARS] for line in text.split("\n"))
+    lines = [(line, line.lower()) for line in starts]
     found = (
         kind
-        for kind, hint, pattern in possible
-        for line in islice((line for line, lower in lines if hint in lower), _LINES_READ)
-        if _advises(pattern, line)
+        for kind, hints, pattern in possible
+        if any(_advises(pattern, line) for line in _lines_with(hints, lines))
     )
     return tuple(dict.fromkeys(found))
+
+
+def _lines_with(hints: list[str], lines: list[tuple[str, str]]) -> set[str]:
+    """The first lines that hold each hint. `lines` has each line beside its lower case."""
+    found: set[str] = set()
+    for hint in hints:
+        found.update(islice((line for line, lower in lines if hint in lower), _LINES_READ))
+    return found
 
 
 def _advises(pattern: str, line: str) -> bool:
