@@ -35,8 +35,7 @@ def secret_under(source: Source, name: Name, value: Value, place: Place) -> Span
             most = min(most, _place_of_pass(name.text + joint))
         return source.judged(value, min(place, most), kind)
     if most >= Place.TOKEN:
-        is_flag = place == Place.STATED and name.text.startswith("--")
-        if (place == Place.LITERAL or is_flag) and _is_made_up(name, value):
+        if _may_be_made_up(name, value, place) and _is_made_up(name, value):
             return source.judged(value, place, kind, length=10)
         if place >= Place.STATED and pattern(_MAY_HAVE_SYMBOLS).search(name.text):
             return source.judged(value, Place.BESIDE, kind, length=10)
@@ -75,9 +74,16 @@ def _is_no_credential(source: Source, name: Name, value: Value) -> bool:
     return is_plain and opens_field and not is_given
 
 
+def _may_be_made_up(name: Name, value: Value, place: Place) -> bool:
+    """Whether the value stands in a variable, a flag or a string, where no sentence or code can."""
+    if place == Place.LITERAL:
+        return bool(name.text.isupper() or name.text.startswith("-") or value.quote)
+    return place == Place.STATED and name.text.startswith("--")
+
+
 def _is_made_up(name: Name, value: Value) -> bool:
     """People make tokens up too, as they do passwords."""
-    if " " in value.text or not (name.text.isupper() or name.text[0] == "-" or value.quote):
+    if " " in value.text:
         return False
     if name.text.isupper() and name.label.most == Place.LITERAL:
         return True
