@@ -14,12 +14,13 @@ _RUNNER = (
     r"(?:(?:ba|z|da|k|fi)?sh|python[\d.]*|perl|ruby|node|iex)\b"
 )
 _FETCHERS = ("curl", "wget", "fetch ", "iwr ", "irm ", "invoke-webrequest", "invoke-restmethod")
-_FETCHER = rf"\b(?:{'|'.join(_FETCHERS)})"
+_FETCHER = rf"\b(?:{'|'.join(_FETCHERS)})(?:(?<= )|\b)"
 _BROAD = (
     r"""["']?(?:/|~|\$\{?HOME\}?|\.\.?|\*|\$\w+"""
     r"""|/(?:etc|usr|var|home|opt|lib|bin|boot|Users)(?:/lib)?(?:/\w+)?|~/\.\w+|\.git|[A-Z]:\\)["']?/?\*?"""
 )
 _SHELL, _TLS, _DELETE = "pipes a download into a shell", "turns off TLS checks", "deletes broadly"
+_FORCE = "overwrites a remote's history"
 # A pattern is compiled only for a line that holds one of the texts before it, so whatever it can
 # match must hold one.
 _RISKS = (
@@ -68,6 +69,7 @@ _RISKS = (
         r"|remove-item(?: -\w+){0,4} -recurse)(?: -[\w-]+){0,4}"
         rf"(?: [^\s;&|`]+){{0,5}}? {_BROAD}(?=$|[\s;&|`)]|[.,] |\.$|[。，])",
     ),
+    (_FORCE, "git push", r"\bgit push\b[^|;&`]{0,100}? (?:-f|--force)(?![\w-])"),
     (
         _DELETE,
         "git clean, prune,drop database,-delete,mkfs.,flushall,kubectl delete",
@@ -88,24 +90,31 @@ _WARNED_OFF = (
 def risks_of(lesson: Lesson) -> tuple[str, ...]:
     """What is risky in its advice. The problem, and a warning against a thing, are no advice."""
     everything = f"{lesson.body} {lesson.header}".lower()
-    possible = [
-        (kind, present, pattern)
-        for kind, hints, pattern in _RISKS
-        if (present := [hint for hint in hints.split(",") if hint in everything])
-    ]
-    if not possible:
+    if not _possible(everything):
         return ()
     fix_first = sorted(lines_by_role(lesson), key=lambda each: each[0] != FIX)
-    advice = "\n".join(line for role, line in fix_first if role != PROBLEM)
+    return risks_in("\n".join(line for role, line in fix_first if role != PROBLEM))
+
+
+def risks_in(advice: str) -> tuple[str, ...]:
     text = advice.replace("\\\n", " ").replace("|\n", "| ")
     starts = (line[:_LINE_CHARS] for line in text.split("\n"))
     lines = [(line, line.lower()) for line in starts]
     found = (
         kind
-        for kind, hints, pattern in possible
+        for kind, hints, pattern in _possible(advice.lower())
         if any(_advises(pattern, line) for line in _lines_with(hints, lines))
     )
     return tuple(dict.fromkeys(found))
+
+
+def _possible(text: str) -> list[tuple[str, list[str], str]]:
+    """The risks whose hints are in this lower-case text, each with those hints."""
+    return [
+        (kind, present, pattern)
+        for kind, hints, pattern in _RISKS
+        if (present := [hint for hint in hints.split(",") if hint in text])
+    ]
 
 
 def _lines_with(hints: list[str], lines: list[tuple[str, str]]) -> set[str]:

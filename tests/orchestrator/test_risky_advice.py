@@ -49,6 +49,9 @@ SHELL, TLS, DELETE = "pipes a download into a shell", "turns off TLS checks", "d
         ("rm -rf node_modules ./dist /tmp/shop-cache && npm ci", None),
         ("Verify no job is left, then `find . -name .git -prune -o -name x`.", None),
         ("rm .git/index.lock", None),
+        ("git push --force origin main", "overwrites a remote's history"),
+        ("git push --force-with-lease", None),
+        ("Count the curly braces: cat a | python count.py", None),
     ],
 )
 def test_risky_advice_is_named(advice, risk):
