@@ -44,7 +44,7 @@ _TOKEN = rf"""
     | (?P<pause>[:;,()\[\]：；，。（）!?])
 """
 _NUMBER = (
-    r"[v#]?[\d.,:+-]+(?:[a-zA-Z%]{1,3})?|0x[\da-fA-F]+|(?=.*\d)[\da-fA-F-]{7,}"
+    r"(?!--?[a-zA-Z])[v#]?[\d.,:+-]+(?:[a-zA-Z%]{1,3})?|0x[\da-fA-F]+|(?=.*\d)[\da-fA-F-]{7,}"
     r"|\d{4}-\d\d-\d\dT\S+"
 )
 _SIGNALS = {"SIGINT": "2", "SIGILL": "4", "SIGABRT": "6", "SIGKILL": "9", "SIGSEGV": "11"} | {
