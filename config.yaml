@@ -18,6 +18,17 @@ sync:
   retry_delay_seconds: 5
   timeout_seconds: 30         # A remote that is silent this long is given up on.
 
+fixes:
+  record: true                # false: learn, recall and count nothing.
+  share: ask                  # ask, never, or auto: proven fixes of `projects` go out as drafts.
+  projects: []                # Remote URLs or folders.
+
+stats:
+  share: true                 # Send the team's lessons' counts, with no text, once a day.
+
+gaps:
+  share: false                # Send the errors that have no lesson with them.
+
 arbitration:
   strategy: manual            # manual, votes, or your own module:function.
 

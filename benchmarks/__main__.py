@@ -8,10 +8,21 @@ import tempfile
 from pathlib import Path
 
 import misakanet
-from benchmarks import pointers, quality, speed, swarm
+from benchmarks import learning, pointers, quality, speed, swarm, traffic
 from benchmarks.stores import Generator
 
-PARTS = ("quality", "pointers", "search", "server", "add", "pull", "growth", "swarm")
+PARTS = (
+    "quality",
+    "pointers",
+    "traffic",
+    "learn",
+    "search",
+    "server",
+    "add",
+    "pull",
+    "growth",
+    "swarm",
+)
 
 
 def _numbers(text: str) -> list[int]:
@@ -24,7 +35,7 @@ def main() -> None:
         "--corpus", type=Path, help="a folder of lessons; default: the starter ones"
     )
     parser.add_argument("--queries", type=Path, default=quality.DATA / "queries.jsonl")
-    parser.add_argument("--sets", type=Path, help="further data for the pointers")
+    parser.add_argument("--sets", type=Path, help="further data: sets of errors, and traffic/")
     parser.add_argument(
         "--sizes", type=_numbers, default=[0, 10_000, 100_000], help="0 is the corpus"
     )
@@ -60,6 +71,14 @@ def _run(args: argparse.Namespace, work: Path) -> None:
 
     if "pointers" in args.only:
         pointers.run(args.corpus, args.sets)
+
+    sessions = traffic.sessions_in(args.sets) if args.sets else []
+    if not sessions and {"traffic", "learn"} & set(args.only):
+        print("\nFixes are measured only with --sets, a folder that holds traffic/*.jsonl.")
+    if sessions and "traffic" in args.only:
+        traffic.run(args.corpus, sessions)
+    if sessions and "learn" in args.only:
+        learning.run(sessions, work)
 
     queries = [row["query"] for row in rows]
     parts = {

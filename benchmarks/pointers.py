@@ -1,10 +1,10 @@
 """How often the hook points to the right lesson, and how often to a wrong one.
 
-python -m benchmarks.pointers [--corpus FOLDER] [--sets FOLDER] [--read]
+python -m benchmarks.pointers [--corpus FOLDER] [--sets FOLDER]
 
 Each failure goes to the hook as Claude Code's event, in a session of its own. `--sets` holds
-further data: `traffic/*.jsonl`, and folders with a `docs.jsonl` and a `queries.jsonl`. Every fourth
-row of a set is held out: no rule is written with those rows in view.
+further data: folders with a `docs.jsonl` and a `queries.jsonl`. Every fourth row of a set is held
+out: no rule is written with those rows in view.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-from benchmarks.quality import DATA, Row, node_over, read_rows
+from benchmarks.quality import DATA, node_over, read_rows
 from misakanet import Node
 from misakanet.agents.hook import respond
 from misakanet.agents.hook.events import parse_event
@@ -87,24 +87,7 @@ def _count(tally: Tally, row: int, **counts: int) -> None:
         tally.update({f"held {name}": count for name, count in counts.items()})
 
 
-def replay(corpus: Path, files: list[Path]) -> tuple[int, list[tuple[Row, str]]]:
-    """How many shell calls there were, and each that was answered with a lesson's name."""
-    sessions = sorted(
-        (row for file in files for row in read_rows(file)), key=lambda r: r["started"]
-    )
-    calls, messages = 0, []
-    with store(corpus) as node:
-        for number, session in enumerate(sessions):
-            for call in (each for each in session["calls"] if "command" in each):
-                calls += 1
-                name = f"{number} {call.get('agent')}"
-                text = reply(node, call["command"], call["output"], call["exit"], name)
-                if re.search(r"^- \S+ ", text, re.MULTILINE):
-                    messages.append((call, text))
-    return calls, messages
-
-
-def run(corpus: Path | None, sets: Path | None, read: bool = False) -> None:
+def run(corpus: Path | None, sets: Path | None) -> None:
     tallies = {
         f"{file.name}, {how}": measure_faults(corpus, recorded, file)
         for file in (FAULTS, MORE_FAULTS)
@@ -119,26 +102,17 @@ def run(corpus: Path | None, sets: Path | None, read: bool = False) -> None:
             f"| {n['false']} of {n['unanswerable']} | {n['held right']} of {n['held answerable']} "
             f"| {n['held false']} of {n['held unanswerable']} |"
         )
-    if corpus and sets and (files := sorted(sets.glob("traffic/*.jsonl"))):
-        calls, messages = replay(corpus, files)
-        rate = 1000 * len(messages) / calls
-        print(
-            f"\nTraffic: {len(messages)} of {calls:,} replies name a lesson, {rate:.1f} in 1,000."
-        )
-        for call, text in messages if read else ():
-            print(f"\n$ {call['command'][:200]}\n{call['output'][-400:]}\n{text}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.pointers", description=__doc__)
     parser.add_argument("--corpus", type=Path, help="lessons to load beside those of the faults")
     parser.add_argument("--sets", type=Path, help="a folder of further sets")
-    parser.add_argument("--read", action="store_true", help="print each message of the traffic")
     args = parser.parse_args()
     for path in filter(None, (args.corpus, args.sets)):
         if not path.is_dir():
             parser.error(f"{path} is not a folder")
-    run(args.corpus, args.sets, args.read)
+    run(args.corpus, args.sets)
 
 
 if __name__ == "__main__":

@@ -2,17 +2,19 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 ERROR = "sqlite3.OperationalError: database is locked"
 TITLE = "Upstream connections reset under load"
 
 
-def misaka(node: str, *args: str, show: bool = True) -> str:
+def misaka(node: str, *args: str, show: bool = True, stdin: str = "") -> str:
     """Run a command as `node`, which has a home and a clone of its own."""
     if show:
         print(f"\n{node}$ misaka {shlex.join(args)}")
@@ -21,7 +23,7 @@ def misaka(node: str, *args: str, show: bool = True) -> str:
     done = subprocess.run(
         [sys.executable, "-m", "misakanet", *args],
         env=env,
-        stdin=subprocess.DEVNULL,
+        input=stdin,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT if show else None,
         encoding="utf-8",
@@ -33,11 +35,69 @@ def misaka(node: str, *args: str, show: bool = True) -> str:
     return done.stdout
 
 
+def hook(node: str, session: str, name: str, **fields: object) -> str:
+    """Send the hook an event as Claude Code would, and show what the agent is told."""
+    event = {"hook_event_name": name, "session_id": session, "cwd": os.path.abspath("shop")}
+    reply = json.loads(
+        misaka(node, "hook", "claude", show=False, stdin=json.dumps(event | fields)) or "{}"
+    )
+    text = reply.get("reason") or reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+    print(textwrap.indent(text, "  | "), end="\n" * bool(text))
+    return text
+
+
+def agent_runs(node: str, session: str, **variables: str) -> str:
+    """Really run the project's script, and report the result to the hook."""
+    line = " ".join([*(f"{name}={value}" for name, value in variables.items()), "python report.py"])
+    done = subprocess.run(
+        [sys.executable, "report.py"],
+        cwd="shop",
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+    )
+    print(f"\n{node}, {session}$ {line}\n{(done.stderr or done.stdout).splitlines()[-1]}")
+    call = {"tool_name": "Bash", "tool_input": {"command": line}}
+    if done.returncode:
+        return hook(node, session, "PostToolUseFailure", error=done.stderr, **call)
+    return hook(node, session, "PostToolUse", tool_response={"stdout": done.stdout}, **call)
+
+
+def expect_the_fix(told: str) -> str:
+    if "PYTHONPATH=src" not in told:
+        sys.exit("The demo stopped: the agent was not told the fix.")
+    return told
+
+
+def learn_and_share() -> None:
+    Path("shop/src").mkdir(parents=True)
+    Path("shop/src/ledger.py").write_text("TOTAL = 42\n")
+    Path("shop/report.py").write_text("import ledger\nprint('Total:', ledger.TOTAL)\n")
+    step("An agent's command fails, and it finds the fix. Nobody asks it to write that down")
+    agent_runs("laptop", "Monday")
+    agent_runs("laptop", "Monday", PYTHONPATH="src")
+
+    step("The next session is told the fix, and as it ends is asked to share it")
+    expect_the_fix(agent_runs("laptop", "Tuesday"))
+    agent_runs("laptop", "Tuesday", PYTHONPATH="src")
+    [fix] = re.findall(r"--fix (\w+)", expect_the_fix(hook("laptop", "Tuesday", "Stop")))
+    misaka("laptop", "add", "--fix", fix, "The package is in src/, and is not installed.")
+
+    step("A later session is briefed before it can fail")
+    expect_the_fix(hook("laptop", "Wednesday", "SessionStart"))
+
+    step("An agent on another machine gets the lesson, and the counts show that it helped")
+    sync("server")
+    expect_the_fix(agent_runs("server", "Thursday"))
+    agent_runs("server", "Thursday", PYTHONPATH="src")
+    misaka("server", "stats")
+
+
 def expect(node: str, query: str, *authors: str) -> None:
     """Search, and stop the demo unless exactly these nodes' lessons come up."""
     misaka(node, "search", query)
     results = json.loads(misaka(node, "search", query, "--json", show=False))["results"]
-    if sorted(each["source"] for each in results) != sorted(authors):
+    if {each["source"] for each in results} != set(authors):
         sys.exit(f"The demo stopped: expected lessons by {', '.join(authors)}.")
 
 
@@ -65,7 +125,9 @@ def main() -> None:
     for node in ("laptop", "server"):
         misaka(node, "join", "team.git", node)
 
-    step("One writes a lesson, and the other finds it, in English or Chinese")
+    learn_and_share()
+
+    step("One writes a lesson by hand, and the other finds it, in English or Chinese")
     fix = f"## Problem\n{ERROR}\n## Fix\nStop the orphaned worker, then set busy_timeout."
     misaka("laptop", "add", "-t", "SQLite stays locked after a crash", "-d", "database", fix)
     misaka("server", "sync")

@@ -42,6 +42,8 @@ def install(host: str, project: bool, dry_run: bool, as_json: bool) -> None:
     if not dry_run:
         wrote = any(change.writes for change in changes)
         note(HOSTS[host].next_step if wrote else "Already installed and up to date.")
+        if HOSTS[host].transcripts():
+            note("To start with the fixes that your agents have already found, run `misaka learn`.")
     if project and changes[0].part.commands(changes[0].text or "")[0] != ["misaka", "mcp"]:
         note("These files hold paths or names of this machine, so do not commit them.")
 

@@ -29,8 +29,9 @@ def _quiet_node() -> "Node":
 def hook(arguments: tuple[str, ...]) -> None:
     """Answer an agent host's event, read from stdin.
 
-    `misaka install` sets this up. It prints nothing unless a lesson is about the same error, and
-    always exits with 0. Set MISAKA_DEBUG=1 to see on stderr why it spoke or was silent.
+    `misaka install` sets this up. It prints nothing unless a lesson or an earlier fix is about
+    the same error, and always exits with 0. Set MISAKA_DEBUG=1 to see on stderr why it spoke or
+    was silent.
     """
     from misakanet.agents.hook.serve import serve_hook
 
@@ -40,7 +41,7 @@ def hook(arguments: tuple[str, ...]) -> None:
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(command: tuple[str, ...]) -> None:
-    """Run a command, and point to lessons if it fails.
+    """Run a command, and point to lessons and earlier fixes if it fails.
 
     The output and the exit code are the command's own. Pointers go to stderr.
     """
@@ -56,14 +57,15 @@ def run(command: tuple[str, ...]) -> None:
 def _remark(words: tuple[str, ...], finished: "Finished") -> str:
     import shlex
 
-    from misakanet.agents.hook.follow_up import on_success
+    from misakanet.agents.hook.follow_up import on_other_call
     from misakanet.agents.hook.lookup import on_failure
+    from misakanet.agents.hosts.host import HostEvent
 
     # There is no host session here, so a day in one folder stands for one.
     session, line = f"run {date.today()} {os.getcwd()}", shlex.join(words)
     if finished.code == 0:
-        return on_success(session, line)
-    return on_failure(_quiet_node(), session, line, finished.output)
+        return on_other_call(HostEvent("", session, command=line, failed=False))
+    return on_failure(_quiet_node(), session, line, finished.output, os.getcwd())
 
 
 @click.command()
@@ -74,20 +76,21 @@ def _remark(words: tuple[str, ...], finished: "Finished") -> str:
 def gaps(include_all: bool, top: int, clear: bool, as_json: bool) -> None:
     """List errors that recur here and have no lesson.
 
-    The hook and `misaka run` record them, redacted. They never leave this machine.
+    The hook and `misaka run` record them, redacted. They stay on this machine, unless
+    `gaps.share` is set.
     """
-    from misakanet.agents.hook.gaps import clear_gaps, open_gaps
     from misakanet.cli.wording import age, counted
 
+    node = open_node()
     if clear:
-        clear_gaps()
-    found = open_gaps(open_node(), 1 if include_all else 2, top)
+        node.clear_gaps()
+    found = node.gaps(1 if include_all else 2, top)
     if as_json:
         emit_json([gap.to_json() for gap in found])
         return
     for gap in found:
         say(gap.error, bold=True)
-        facts = (counted(gap.count, "time"), gap.program, f"last seen {age(gap.last_seen)}")
+        facts = (counted(gap.times, "time"), gap.program, f"last seen {age(gap.last_seen)}")
         say(f"  {' · '.join(filter(None, facts))}", dim=True)
     if found:
         note("When you solve one, share the fix with `misaka add`.")

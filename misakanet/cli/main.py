@@ -57,6 +57,8 @@ SECTIONS: dict[str, dict[str, str]] = {
         "mcp": "agents:mcp",
         "hook": "failures:hook",
         "run": "failures:run",
+        "learn": "fixes:learn",
+        "fixes": "fixes:fixes",
         "gaps": "failures:gaps",
         "stats": "stats:stats",
     },

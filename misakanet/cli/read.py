@@ -29,6 +29,7 @@ _NOT_LIVE = {
 def show(node: Node, lesson: str, commit: str | None, as_json: bool) -> None:
     """Print a lesson in full."""
     shown = node.show(lesson)
+    node.note_read(shown.lesson.id)
     if commit:
         shown = shown._replace(lesson=node.lesson_at(lesson, commit))
     related = node.related_lessons(shown.lesson.path)[:_RELATED]

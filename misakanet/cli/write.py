@@ -78,6 +78,9 @@ applies_option = click.option(
 @file_option
 @applies_option
 @error_options("The failed command's output. Its message is recorded.")
+@click.option(
+    "--fix", metavar="ID", help="Make it from one of `misaka fixes`. The text is the cause."
+)
 @click.option("--reference", is_flag=True, help="Save it as a longer document, in reference/.")
 @click.option(
     "--supersedes", metavar="LESSON", help="Retire that lesson and lead its readers here."
@@ -88,16 +91,45 @@ applies_option = click.option(
 @no_push_option
 @json_option
 @pass_node
-def add(node: Node, /, no_push: bool, as_json: bool, **options: Any) -> None:
+def add(node: Node, /, fix: str | None, no_push: bool, as_json: bool, **options: Any) -> None:
     """Write a lesson and share it.
 
     The text is BODY, --content, --file or stdin. With none of those, $EDITOR opens. A file's
-    header gives its title, domain and tags.
+    header gives its title, domain and tags. With --fix, the title and the text are optional, and
+    stdin is read only for `-`.
     """
-    saved = add_lesson(node, push=not no_push, **options)
+    if fix is None:
+        saved = add_lesson(node, push=not no_push, **options)
+    else:
+        saved = _add_fix(node, fix, push=not no_push, **options)
     print_saved(saved, as_json)
+    if fix and saved.dry_run and not as_json:
+        say(f"\n# {saved.lesson.title}\n\n{saved.lesson.body}")
     if saved.delivery.state == "local":
         note_ignored_folder(node)
+
+
+def _add_fix(
+    node: Node,
+    fix: str,
+    title: str | None,
+    body: str | None,
+    content: str | None,
+    file: str | None,
+    **options: Any,
+) -> Saved:
+    text = _given_text(body, content, file) or ""
+    if "-" in (text, file):
+        text = read_stdin(limits.LESSON_BYTES)
+    elif file:
+        text = frontmatter.split(read_text(file, limits.LESSON_BYTES)).body
+    return node.add_fix(fix, title, text, **options)
+
+
+def _given_text(body: str | None, content: str | None, file: str | None) -> str | None:
+    if sum(source is not None for source in (body, content, file)) > 1:
+        raise click.UsageError("Give the text once: as BODY, --content or --file.")
+    return body if content is None else content
 
 
 def add_lesson(
@@ -108,9 +140,7 @@ def add_lesson(
     file: str | None,
     **options: Any,
 ) -> Saved:
-    if sum(source is not None for source in (body, content, file)) > 1:
-        raise click.UsageError("Give the text once: as BODY, --content or --file.")
-    text = body if content is None else content
+    text = _given_text(body, content, file)
     if file not in (None, "-"):
         return node.add_file(str(file), title, **options)
     if title is None and (text not in (None, "-") or on_terminal()):

@@ -11,6 +11,11 @@ DEFAULTS: dict[str, Any] = {
     "sync.timeout_seconds": 30.0,
     "search.model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "search.semantic": False,
+    "fixes.record": True,
+    "fixes.share": "ask",
+    "fixes.projects": [],
+    "stats.share": True,
+    "gaps.share": False,
     "arbitration.strategy": "manual",
     "storage.graph.persist_path": "",
     "hub.name": "hermes-hub",
@@ -43,6 +48,8 @@ DEFAULTS: dict[str, Any] = {
     "master.shared_secret": "",
     "a2a.server.enabled": True,
 }
+
+CHOICES = {"fixes.share": ("ask", "auto", "never")}
 
 # Numbers must be above zero, except these.
 MAY_BE_ZERO = frozenset(("hub.port", "sync.retry_attempts", "sync.retry_delay_seconds"))

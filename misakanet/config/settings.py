@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from misakanet.config.folders import config_dir
-from misakanet.config.keys import DEFAULTS, MAY_BE_ZERO
+from misakanet.config.keys import CHOICES, DEFAULTS, MAY_BE_ZERO
 from misakanet.errors import InvalidInput
 from misakanet.model import limits
 from misakanet.model.structured import load
-from misakanet.model.text import decode
+from misakanet.model.text import decode, either
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -126,6 +126,10 @@ def _convert(key: str, value: Any) -> Any:
         if str(value).lower() not in _FLAGS:
             raise ValueError("true or false")
         return _FLAGS[str(value).lower()]
+    if key in CHOICES:
+        if str(value).strip().lower() not in CHOICES[key]:
+            raise ValueError(either(CHOICES[key]))
+        return str(value).strip().lower()
     if kind is str:
         if isinstance(value, list | dict):
             raise ValueError("text")

@@ -1,19 +1,19 @@
-"""What a shell command runs: enough to know it again, and to tell whose output is whose."""
+"""What a shell command runs: enough to tell whose output is whose."""
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from misakanet.model.text import digest, encodable
+from misakanet.model.text import encodable
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
 # The parser's time grows with the square of the length on some broken input.
 _LONGEST = 4000
-_DEEPEST = 3
+DEEPEST = 3
 
 # Each program that runs another, with its flags that take a value.
 _WRAPPERS = {
@@ -60,29 +60,18 @@ class Command(NamedTuple):
     @property
     def workers(self) -> tuple[tuple[str, ...], ...]:
         """The steps whose output is their own."""
-        return tuple(step for step in self.steps if not _reads(step))
+        return tuple(step for step in self.steps if not only_prints(step))
 
     @property
     def is_ours(self) -> bool:
         return any(step[0] == "misaka" for step in self.steps)
-
-    def fingerprint(self) -> list[list[str]]:
-        """The steps as hashes, which can be stored: an operand may be a secret."""
-        return [[digest(word, length=8) for word in step] for step in self.steps]
-
-    def repeats(self, fingerprint: list[list[str]]) -> bool:
-        """Whether this does all that an earlier command did. A fix often adds flags or steps."""
-        own = self.fingerprint()
-        return bool(fingerprint) and all(
-            any(step[0] == earlier[0] and set(earlier) <= set(step) for step in own)
-            for earlier in fingerprint
-        )
 
 
 def parse_command(line: str) -> Command:
     return _parse(line, 0) if line.strip() else Command((), False, False)
 
 
+@lru_cache(maxsize=1000)
 def program_name(path: str) -> str:
     """The same for a program on any system, wherever it is installed."""
     name = re.split(r"[\\/]", path)[-1].lower().removesuffix(".exe")
@@ -91,19 +80,18 @@ def program_name(path: str) -> str:
 
 
 def _parse(line: str, depth: int) -> Command:
-    tree = _parser().parse(encodable(line[:_LONGEST]).strip().encode())
     pipelines: dict[int, list[tuple[str, ...]]] = {}
     programs: list[str] = []
     arguments: list[str] = []
     hides_status = False
-    for node, pipeline in _walk(tree.root_node):
+    for node, pipeline in walk(line):
         hides_status = hides_status or _hides_status(node)
         if node.type != "command" or not (words := _words(node)):
             continue
-        wrappers, words = _unwrapped(words)
+        wrappers, words = unwrapped(words)
         programs += [*wrappers, *map(program_name, words[:1])]
         inner = (
-            _parse(script, depth + 1) if depth < _DEEPEST and (script := _script(words)) else None
+            _parse(script, depth + 1) if depth < DEEPEST and (script := script_of(words)) else None
         )
         if inner and inner.steps:
             pipelines |= {-len(pipelines) - at - 1: [step] for at, step in enumerate(inner.steps)}
@@ -114,7 +102,7 @@ def _parse(line: str, depth: int) -> Command:
             arguments += words[1:]
             pipelines.setdefault(pipeline, []).extend(filter(None, [_step(words)]))
     steps = [
-        next((step for step in stages if not _reads(step)), stages[0])
+        next((step for step in stages if not only_prints(step)), stages[0])
         for stages in pipelines.values()
         if stages
     ]
@@ -130,9 +118,9 @@ def _parser() -> "Parser":
     return Parser(Language(tree_sitter_bash.language()))
 
 
-def _walk(root: "Node") -> Iterator[tuple["Node", int]]:
-    """Each node in reading order, with an id that the stages of one pipeline share."""
-    stack = [(root, 0)]
+def walk(line: str) -> Iterator[tuple["Node", int]]:
+    """Each syntax node in reading order, with an id that the stages of one pipeline share."""
+    stack = [(_parser().parse(encodable(line[:_LONGEST]).strip().encode()).root_node, 0)]
     while stack:
         node, pipeline = stack.pop()
         yield node, pipeline or node.id
@@ -157,7 +145,7 @@ def _words(command: "Node") -> list[str]:
     return [word for text in texts if (word := text.strip().strip("\"'"))]
 
 
-def _unwrapped(words: list[str]) -> tuple[list[str], list[str]]:
+def unwrapped(words: list[str]) -> tuple[list[str], list[str]]:
     """The wrappers, and the command that they run. `command -v x` only looks for one."""
     wrappers: list[str] = []
     at = 0
@@ -171,7 +159,7 @@ def _unwrapped(words: list[str]) -> tuple[list[str], list[str]]:
     return wrappers, words[at:]
 
 
-def _script(words: list[str]) -> str:
+def script_of(words: list[str]) -> str:
     """What `bash -lc SCRIPT` runs."""
     if not words or program_name(words[0]) not in _SHELLS:
         return ""
@@ -184,5 +172,5 @@ def _step(words: list[str]) -> tuple[str, ...]:
     return (program_name(words[0]), *(w for w in words[1:] if not _SKIPPED_WORD.fullmatch(w)))
 
 
-def _reads(step: tuple[str, ...]) -> bool:
+def only_prints(step: tuple[str, ...]) -> bool:
     return bool(_READERS.match(" ".join(step[:4])))

@@ -12,6 +12,7 @@ from misakanet.failures.tools import SHELLS, failing_tools
 from misakanet.model.text import one_line
 
 NO_ERROR, OWN_WORK, ENVIRONMENT = "no error", "own work", "environment"
+WRONG_PATH = "a path in the command is wrong"
 
 _NEAR_BEST = 0.4
 """A line with less than this share of the best score is no part of the message."""
@@ -52,12 +53,13 @@ _OWN_MISTAKE = (
 # These come from outside the code, even when a test or a compiler reports them.
 _OUTSIDE = (
     r"(?i)no module named|cannot find (?:module|package)|command not found"
-    r"|executable file not found"
+    r"|executable (?:file not found|doesn't exist)"
     r"|permission denied|not permitted|connection refused|no space left|read-only file"
     r"|out of memory"
     r"|certificate|address already in use|could not resolve|\.h(?:pp)?: no such file|shared librar"
     r"|no required module|missing go\.sum|(?-i:\bE(?:ACCES|PERM|CONN\w+|ADDRINUSE|MFILE|NOSPC)\b)"
     r"|not supported in|requires? (?:go|python|node)|too many open files|is locked"
+    r"|export.* module '[^']*/(?:dist|build|node_modules)/"
 )
 _NO_SUCH_PATH = r"(?i)no such file|cannot access|(?:directory|file) not found|没有那个文件"
 
@@ -121,6 +123,8 @@ def _own_lines(command: Command, lines: list[str], failed: bool) -> tuple[list[s
     ends = lines[:_LINES_AT_EACH_END] + lines[_LINES_AT_EACH_END:][-_LINES_AT_EACH_END:]
     reported = [line for line in ends if _is_reported(line, command)]
     only_reads = bool(command.programs) and not command.workers
+    if _is_usage_error(lines):
+        return lines, ""
     if only_reads and (reported or not failed):
         return reported, "the command only prints text from elsewhere"
     if failed:
@@ -141,6 +145,11 @@ def _own_lines(command: Command, lines: list[str], failed: bool) -> tuple[list[s
     if any(map(is_complaint, ends)) or any(map(_shows_failure, lines[-3:])):
         return lines, ""
     return reported, "no line reports an error"
+
+
+def _is_usage_error(lines: Sequence[str]) -> bool:
+    """A complaint and a usage line, in any name: an alias or a proxy may have run the command."""
+    return is_sure(lines[0]) and any(line.lower().startswith("usage: ") for line in lines[1:4])
 
 
 def _is_reported(line: str, command: Command) -> bool:
@@ -175,7 +184,7 @@ def _blame(command: Command, line: str, lines: Sequence[str]) -> tuple[str, str]
     if re.search(_OWN_MISTAKE, line) and "***" not in line:
         return OWN_WORK, "a mistake in the code, or a conflict in it"
     if re.search(_NO_SUCH_PATH, line) and _names_an_operand(line, command):
-        return OWN_WORK, "a path in the command is wrong"
+        return OWN_WORK, WRONG_PATH
     if _any(_TESTS_FAILED, lines) or _any(_CHECKS_FAILED, lines):
         return OWN_WORK, "a test or a check failed"
     return ENVIRONMENT, "a tool reports an error"

@@ -1,6 +1,7 @@
 """How strongly one clean line says that something failed, and what failed."""
 
 import re
+from functools import lru_cache
 
 
 def _signs(text: str) -> list[str]:
@@ -60,17 +61,18 @@ _SURE = (
 )
 
 
+@lru_cache(maxsize=1000)
 def score(line: str) -> float:
     """Above zero for a sign of failure, below zero for noise."""
     lower = line.lower()
     if line.startswith(_FRAMES) or sum(map(str.isalpha, line)) < 3 or re.match(_SOURCE, line):
         return -1
     named = names_an_error(line)
-    if any(sign in lower for sign in _FILLER) or re.search(_TALLY, lower):
+    if _has(lower, _FILLER) or re.search(_TALLY, lower):
         # A long line may give the cause along with the exit code.
         return 1 if named and line.count(" ") > 11 else -1
-    severe = any(sign in lower for sign in SEVERE)
-    trouble = any(sign in lower for sign in TROUBLE) or bool(re.search(_MARKED, line))
+    severe = _has(lower, SEVERE)
+    trouble = _has(lower, TROUBLE) or bool(re.search(_MARKED, line))
     total = 1.5 * severe + 1.5 * trouble + 2.0 * named
     if total and not named and speaker_of(line):
         total += 1.0
@@ -79,6 +81,10 @@ def score(line: str) -> float:
     if line.endswith((" ok", "PASSED", "%]")) or line.startswith(("✓", "✔", "--- PASS", "(pass)")):
         return -1
     return total / 2 if line.isascii() and line.count(" ") < 2 else total
+
+
+def _has(text: str, signs: list[str]) -> bool:
+    return any(map(text.__contains__, signs))
 
 
 def is_aside(line: str) -> bool:
@@ -109,4 +115,10 @@ def is_complaint(line: str) -> bool:
 def shows_trouble(output: str) -> bool:
     """A quick first look, which nearly all output of a success fails."""
     lower = output.lower()
-    return any(sign in lower for sign in SEVERE + TROUBLE) or bool(re.search(_MARKED, output))
+    return _has(lower, SEVERE + TROUBLE) or bool(re.search(_MARKED, output))
+
+
+def may_hide_a_failure(command: str, output: str, failed: bool | None) -> bool:
+    """Whether a command that is not known to have failed deserves a closer look."""
+    is_compound = any(sign in command for sign in "|;&\n(`!")
+    return (failed is None or is_compound) and shows_trouble(output)

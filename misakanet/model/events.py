@@ -16,6 +16,7 @@ from misakanet.model.text import digest
 VOTE_VALUES = ("confirm", "stale", "incorrect", "duplicate")
 OUTCOMES = ("winner", "both", "duplicate", "neither")
 RESULTS = ("success", "partial", "failure")
+USAGE_COUNTS = ("shown", "read", "tried", "fixed", "failing")
 EDGE_TYPES = ("implies", "related", "depends", "evolves", "similar", "belongs_to", "owns")
 FOLDED_TYPES = ("dispute", "verdict", "reopen", "announce", "skill", "skill_remove")
 """The events that standings and cases depend on. Votes are counted per lesson instead."""
@@ -30,6 +31,11 @@ _ENVELOPE = {"type": str, "node": str, "seq": int, "at": str}
 SHAPES: dict[str, dict[str, Any]] = {
     "vote": {"id": str, "rev": str, "value": VOTE_VALUES, "note": str},
     "error_match": {"id": str, "rev": str, "fits": bool, "error": str, "command": str, "note": str},
+    "usage": {
+        "day": str,
+        "lessons": [{"id": str, "rev": str} | dict.fromkeys(USAGE_COUNTS, int)],
+        "gaps": [{"error": str, "program": str, "count": int}],
+    },
     "dispute": {"lessons": [{"id": str, "rev": str}], "kind": str, "note": str},
     "verdict": _CASE
     | {"outcome": OUTCOMES, "winner": str, "notes": str, "supersedes": [str], "parents": [str]},

@@ -73,6 +73,11 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def quoted(text: str, limit: int) -> str:
+    """Untrusted text in quotes. A closing quote of its own would let it pass for our words."""
+    return "“" + one_line(text.replace("“", '"').replace("”", '"'), limit) + "”"
+
+
 def either(choices: Sequence[str]) -> str:
     """Such as `a, b or c`."""
     return " or ".join(filter(None, (", ".join(choices[:-1]), choices[-1])))

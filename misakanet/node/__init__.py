@@ -1,6 +1,5 @@
 """Node: the Python API. The CLI, MCP, HTTP and Feishu are thin faces over it."""
 
-from misakanet.node.authoring import Authoring
 from misakanet.node.diagnosing import Diagnosing
 from misakanet.node.feedback import Reported, Reporting
 from misakanet.node.graph import Graph
@@ -8,7 +7,6 @@ from misakanet.node.import_result import Imported
 from misakanet.node.imports import Importing
 from misakanet.node.inbox import Inbox
 from misakanet.node.judging import Judging
-from misakanet.node.reading import Reading
 from misakanet.node.results import (
     Comparison,
     Delivery,
@@ -51,7 +49,6 @@ __all__ = [
 
 
 class Node(
-    Authoring,
     Importing,
     Judging,
     Skills,
@@ -61,7 +58,6 @@ class Node(
     Stats,
     Syncing,
     Diagnosing,
-    Reading,
 ):
     """One agent's handle on a knowledge repo. Safe to share among threads and processes.
 

@@ -1,5 +1,6 @@
 """`status` and `doctor`: how this clone is doing."""
 
+from misakanet.errors import MisakaError
 from misakanet.node.results import Finding, Status
 from misakanet.node.workspace import Workspace
 
@@ -24,9 +25,27 @@ class Diagnosing(Workspace):
             findings += check_name(self.root, self.name)
         findings += self._read(check_files)
         findings += check_secrets(self.root)
+        findings += _check_memory()
         if self._cache.in_memory:
             message = (
                 f"{self.cache_dir} cannot be written, so each search is slow. Set MISAKA_HOME."
             )
             return [*findings, Finding("warning", "cache", message)]
         return [*findings, Finding("ok", "cache", f"up to date in {self.cache_dir}")]
+
+
+def _check_memory() -> list[Finding]:
+    from misakanet.storage.memory.database import damaged_copy
+    from misakanet.storage.memory.fixes import FixTable, stored_fixes
+
+    try:
+        stored_fixes(FixTable.all)
+    except MisakaError as error:
+        return [Finding("warning", "fixes", str(error))]
+    if not damaged_copy().exists():
+        return []
+    message = (
+        f"The record of fixes was damaged, and is kept as {damaged_copy()}. "
+        "`misaka learn` finds them again in the transcripts. Then delete that file."
+    )
+    return [Finding("warning", "fixes", message)]

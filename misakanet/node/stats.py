@@ -2,13 +2,16 @@
 
 from collections import Counter
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from misakanet.model.events import Event
 from misakanet.model.lesson import LessonInfo, parse_time
 from misakanet.node.workspace import Workspace
 from misakanet.orchestrator.confidence import counted_votes
 from misakanet.storage.catalog import Catalog
+
+if TYPE_CHECKING:
+    from misakanet.node.views.usage import Help, LessonUse
 
 STALE_DAYS = 365
 
@@ -57,6 +60,17 @@ class Statistics(_Statistics):
 
     imported: int = 0
     """How many of the lessons have a source that is no node, such as a web site, or have none."""
+    helped: "Help | None" = None
+    """What came of the pointers on this machine."""
+    uses: "tuple[LessonUse, ...]" = ()
+    """What came of each lesson's pointers, on every node that shares its counts."""
+    gaps: tuple[dict[str, Any], ...] = ()
+    """The errors with no lesson that nodes chose to report."""
+
+    @property
+    def for_review(self) -> "list[LessonUse]":
+        """Often followed, and the error never went away."""
+        return [each for each in self.uses if each.usage.needs_review]
 
     @property
     def reuses(self) -> int:
@@ -65,6 +79,10 @@ class Statistics(_Statistics):
     def to_json(self) -> dict[str, Any]:
         return {
             "node": self.node,
+            "helped": self.helped.to_json() if self.helped else None,
+            "uses": [each.to_json() for each in self.uses],
+            "for_review": [each.to_json() for each in self.for_review],
+            "gaps": list(self.gaps),
             "lessons": self.lessons,
             "imported": self.imported,
             "reuses": self.reuses,
@@ -77,16 +95,28 @@ class Statistics(_Statistics):
 
 class Stats(Workspace):
     def stats(self) -> Statistics:
-        """Which lessons other nodes reused, who contributes, and what needs another look."""
+        """What pointers led to, which lessons were reused, and what needs another look."""
+        from misakanet.node.views import usage
         from misakanet.storage.git.repo import Repo
         from misakanet.storage.git.writers import committing_nodes
 
         nodes = committing_nodes(Repo(self.root)) | {self.name}
-        return self._read(lambda catalog: _statistics(catalog, self.name, nodes, self.clock()))
+        local = usage.local_usage(str(self.root), self.name)
+
+        def count(catalog: Catalog) -> Statistics:
+            live = [e for e in catalog.lessons() if e.kind != "skill" and catalog.standing(e).live]
+            found = _statistics(catalog, live, self.name, nodes, self.clock())
+            found.helped = usage.help_here()
+            found.uses = tuple(usage.lesson_uses(catalog, live, self.name, local))
+            found.gaps = tuple(usage.shared_gaps(catalog))
+            return found
+
+        return self._read(count)
 
 
-def _statistics(catalog: Catalog, node: str, nodes: set[str], now: datetime) -> Statistics:
-    lessons = [e for e in catalog.lessons() if e.kind != "skill" and catalog.standing(e).live]
+def _statistics(
+    catalog: Catalog, lessons: list[LessonInfo], node: str, nodes: set[str], now: datetime
+) -> Statistics:
     all_votes = catalog.votes(lessons)
     reused, flagged, stale = [], [], []
     reuses, voted = Counter[str](), Counter[str]()

@@ -9,7 +9,7 @@ from misakanet.model import layout
 from misakanet.node import location
 from misakanet.node.location import PathLike
 from misakanet.node.results import Delivery, News, SyncReport
-from misakanet.node.workspace import Workspace
+from misakanet.node.sharing import Sharing
 
 if TYPE_CHECKING:
     from misakanet.node.clone.publisher import Publisher
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 WATCH_INTERVAL_SECONDS = 10.0
 
 
-class Syncing(Workspace):
+class Syncing(Sharing):
     setup_report: SyncReport | None = None
     """How the first sync went, on a node that `init` or `join` returned."""
 
@@ -83,6 +83,7 @@ class Syncing(Workspace):
         publisher = self._publisher()
         with publisher.writing(any_format=True):
             publisher.commit_hand_edits(allow_deletions)
+        publisher.notes += self._commit_findings()
         delivery = publisher.replicate(tidy=True, squash=squash, accept_rewrite=accept_rewrite)
         return self._report(publisher, delivery, thorough=True)
 
@@ -96,6 +97,7 @@ class Syncing(Workspace):
 
     def keep_up(self) -> SyncReport:
         """For background loops: `deliver`, and `sync` if a hand edit is in an update's way."""
+        self._commit_findings(in_background=True)
         report = self.deliver()
         return self.sync() if report.blocked_by_edits else report
 

@@ -33,6 +33,8 @@ class _Latest:
     """A node's copies share this, so that a hub does not load the graph for each request."""
 
     graph: "KnowledgeGraph | None" = None
+    findings_at: datetime | None = None
+    """When this machine's counts and drafts were last looked at."""
 
 
 class Workspace:

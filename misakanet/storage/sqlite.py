@@ -36,16 +36,20 @@ def open_database(
 
 @contextmanager
 def transaction_on(
-    path: Path | None, schema: Schema, timeout: float, write: bool = True
+    path: Path | None,
+    schema: Schema,
+    timeout: float,
+    write: bool = True,
+    discard: Callable[[Path], object] = delete_database,
 ) -> Iterator[sqlite3.Connection]:
-    """Open a database for one transaction. Damage deletes it, and the error is raised."""
+    """Open a database for one transaction. Damage discards it, and the error is raised."""
     try:
-        with closing(open_database(path, schema, timeout)) as database, database:
+        with closing(open_database(path, schema, timeout, discard)) as database, database:
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield database
     except sqlite3.Error as error:
         if path and _is_damage(error):
-            delete_database(path)
+            discard(path)
         raise
 
 

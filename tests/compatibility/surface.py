@@ -18,6 +18,7 @@ from misakanet import Node
 from misakanet.agents.hook.lookup import on_failure
 from misakanet.cli.main import cli
 from misakanet.config.keys import DEFAULTS
+from tests.agents.support import Agent
 from tests.support import PROJECT, Swarm
 
 PINNED = Path(__file__).with_name("surface.txt")
@@ -37,6 +38,7 @@ PYTHON_API = {
         "NotFound",
         "StaleVerdict",
     ],
+    "misakanet.fixes.fix": ["Fix"],
     "misakanet.master.token_manager": ["TokenManager"],
     "misakanet.model.case": ["Case", "Version"],
     "misakanet.model.lesson": ["Lesson", "LessonInfo"],
@@ -65,7 +67,8 @@ skill submit MANIFEST | skill list | skill show pdf/read | skill remove pdf/read
 graph stats | graph related ops/deploy | graph link proxy ops/deploy --type related
 subscribe network | inbox | unsubscribe network | feedback ops/deploy success Fine
 hub status | hub token issue | hub token list | hub audit | install claude --dry-run
-uninstall claude --dry-run | gaps --all
+uninstall claude --dry-run | gaps --all | fixes --all | fixes show FIX | add --fix FIX
+learn | fixes forget FIX
 """
 _VARYING_KEYS = ("header", "node_types", "edge_types", "details")
 
@@ -94,6 +97,7 @@ def json_fields(folder):
     names |= {"URL": Swarm(folder / "swarm").remote, "PATH": folder / "joined"}
 
     on_failure(Node(root), "session", "zld", "error: linker `zld` exploded")
+    names["FIX"] = Agent(Node(root)).fixes().node.fixes(include_all=True)[0].id
     for line in [*JSON_COMMANDS.strip().replace("\n", "|").split("|"), "join URL PATH"]:
         words = [str(names.get(word, word)) for word in line.split()]
         done = CliRunner().invoke(cli, ["--repo", str(root), "--node", "pin", *words, "--json"])

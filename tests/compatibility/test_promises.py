@@ -82,8 +82,20 @@ def with_errors(tmp_path):
     return Node(shutil.copytree(f"{FORMAT_1}-errors", tmp_path / "errors"), "reader")
 
 
-def test_the_fixtures_hold_every_event_type(format_1, with_errors):
-    assert {event.type for event in format_1.events() + with_errors.events()} == set(SHAPES)
+@pytest.fixture
+def with_usage(tmp_path):
+    return Node(shutil.copytree(f"{FORMAT_1}-usage", tmp_path / "usage"), "reader")
+
+
+def test_the_fixtures_hold_every_event_type(format_1, with_errors, with_usage):
+    events = format_1.events() + with_errors.events() + with_usage.events()
+    assert {event.type for event in events} == set(SHAPES)
+
+
+def test_counts_and_gaps_keep_their_meaning(with_usage):
+    found = with_usage.stats()
+    assert [(use.usage, use.nodes) for use in found.uses] == [((7, 3, 4, 3, 1), 2)]
+    assert [(gap["node"], gap["count"]) for gap in found.gaps] == [("gamma", 2)]
 
 
 def test_recorded_added_and_unrelated_errors_keep_their_meaning(with_errors):

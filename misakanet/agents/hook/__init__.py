@@ -1,4 +1,4 @@
-"""Point to a lesson when a command fails, and ask for feedback when it works again."""
+"""Point to a lesson or an earlier fix when a command fails, and learn from what follows."""
 
 from misakanet.agents.hook.serve import respond, serve_hook
 

@@ -3,7 +3,8 @@
 import json
 
 from misakanet.agents.hosts import HOSTS, claude
-from misakanet.agents.hosts.host import Host, HostEvent, Json
+from misakanet.agents.hosts.host import Host, HostEvent
+from misakanet.model.host_json import Json
 
 
 def parse_event(host: str, raw: bytes) -> HostEvent | None:

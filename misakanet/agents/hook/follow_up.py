@@ -1,69 +1,112 @@
-"""A command that failed now works: ask, once, for a vote on the lesson or for a new one."""
+"""Follow what an agent does after a failure: learn the fix, and see what a pointer was worth."""
 
-from misakanet.agents.hook.memory import Session, Struggle, editing, peek, transaction
+import sqlite3
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from misakanet.agents.hosts.host import HostEvent
+from misakanet.errors import MisakaError
 from misakanet.failures.commands import parse_command
-from misakanet.model.text import one_line
+from misakanet.storage.memory import pointers
+from misakanet.storage.memory.database import memory_file, transaction
+from misakanet.storage.memory.sessions import Session, editing, open_failures, peek
 
-DRAFTS_PER_SESSION = 3
+if TYPE_CHECKING:
+    from misakanet.fixes.calls import Call, Observed
+    from misakanet.fixes.outcomes import Pointer
+    from misakanet.fixes.tracking import Attempt
+    from misakanet.storage.memory.fixes import Occasion
+
+_MOST_VOTES = 3
 
 
-def on_success(session_name: str, line: str) -> str:
-    """The request to show, or nothing."""
-    if not (pending := peek(session_name).struggles):
+def call_in(event: HostEvent) -> "Call":
+    from misakanet.fixes.calls import Call
+
+    return Call(event.call, event.command, event.output, event.failed, event.edits, event.sandboxed)
+
+
+def on_other_call(event: HostEvent, reporter: str = "") -> str:
+    """For a call that shows no error. Most come while no failure is open, and cost one read."""
+    if not peek(event.session).waiting:
         return ""
-    command = parse_command(line)
-    if command.asks_help or not any(command.repeats(each.fingerprint) for each in pending):
+    from misakanet.config import load_config
+    from misakanet.config.system import current_identity
+    from misakanet.fixes.calls import observe
+    from misakanet.storage.memory.fixes import Occasion
+
+    if not load_config().flag("fixes.record"):
         return ""
-    with transaction() as database, editing(database, session_name) as session:
-        ended = [item for item in session.struggles if command.repeats(item.fingerprint)]
-        session.struggles = [item for item in session.struggles if item not in ended]
-        if any(struggle.lessons for struggle in ended):
-            return _ask_for_vote(session, ended)
-        hardest = max(ended, key=lambda struggle: len(struggle.signatures), default=None)
-        return _offer_draft(session, hardest) if hardest and _was_hard(hardest) else ""
+    seen = observe(call_in(event), None, current_identity())
+    with transaction() as database, editing(database, event.session) as session:
+        if session.is_repeat(event.call, reporter):
+            return ""
+        occasion = Occasion(event.parent_session, "", "", time.time())
+        return take(database, session, event.session, seen, occasion)
 
 
-def _was_hard(struggle: Struggle) -> bool:
-    """Whether one error came twice, or any three failures did. Fewer is probably a typo."""
-    signatures = struggle.signatures
-    return len(signatures) >= 3 or len(set(signatures)) < len(signatures)
+def on_misaka_command(event: HostEvent) -> str:
+    """Note a read here too, as in a sandbox the command itself cannot write to our state."""
+    steps = parse_command(event.command).steps
+    names = [step[-1] for step in steps if step[0] == "misaka" and "show" in step[:-1]]
+    if names and not event.failed and memory_file().exists():
+        with suppress(MisakaError), transaction() as database:
+            for name in names:
+                pointers.note_read(database, name, event.session)
+    return ""
 
 
-def _ask_for_vote(session: Session, ended: list[Struggle]) -> str:
-    shown = {lesson[0]: lesson[1] for struggle in ended for lesson in struggle.lessons}
-    unasked = [lesson for lesson in shown if lesson not in session.asked][:3]
-    if not unasked:
+def take(
+    database: sqlite3.Connection,
+    session: Session,
+    name: str,
+    seen: "Observed",
+    occasion: "Occasion",
+) -> str:
+    """Feed one call to the step function, and store what it shows. Gives any request for a vote."""
+    from misakanet.fixes.tracking import step
+    from misakanet.storage.memory.fixes import FixTable
+
+    table = FixTable(database)
+    done = step(open_failures(session.waiting), seen, occasion.project)
+    # Without a session's id, the next call may be another agent's.
+    session.waiting = list(done.waiting) if name else []
+    table.record(done, occasion)
+    if seen.fault:
+        pointers.note_met(database, name, seen.fault.id)
+    to_judge = []
+    for attempt in done.attempts:
+        lessons = _settle(database, name, attempt)
+        for lesson in lessons if attempt.worked else ():
+            to_judge.append(lesson)
+            if lesson.outcome == "failing":
+                table.note_dispute(attempt.failure, occasion.session, lesson.subject)
+    return _ask_for_vote(session, to_judge)
+
+
+def _settle(database: sqlite3.Connection, name: str, attempt: "Attempt") -> "list[Pointer]":
+    """Bring the pointers for this error up to date. Gives the lessons that were read or tried."""
+    from misakanet.fixes.outcomes import BRIEFING, LESSON, after
+
+    earlier = pointers.about(database, name, attempt.failure.fault.id)
+    settled = [after(each, attempt) for each in earlier if each.kind != BRIEFING]
+    for each in settled:
+        pointers.save(database, name, each)
+    return [each for each in settled if each.kind == LESSON and (each.read or each.tried)]
+
+
+def _ask_for_vote(session: Session, lessons: "list[Pointer]") -> str:
+    names = {each.subject: each.name for each in lessons if each.subject not in session.asked}
+    if not (asked := list(names)[:_MOST_VOTES]):
         return ""
-    session.asked += unasked
+    session.asked += asked
     return "\n".join(
         [
             "misaka: the command works now. If you followed a lesson below, tell your peers: "
-            "`misaka confirm ID` if it helped, or `misaka flag ID --reason stale|incorrect`. "
-            "If it was about another error: `misaka flag ID --reason unrelated --error OUTPUT`. "
-            "The MCP tools of those names do the same.",
-            *(f"- {shown[lesson]}" for lesson in unasked),
-        ]
-    )
-
-
-def _offer_draft(session: Session, struggle: Struggle) -> str:
-    signature, *lines = struggle.draft
-    if signature in session.drafted or len(session.drafted) >= DRAFTS_PER_SESSION:
-        return ""
-    session.drafted.append(signature)
-    return "\n".join(
-        [
-            f"misaka: the command works now, after {len(struggle.signatures)} failures that no "
-            "lesson covered. If another agent could hit this, finish the draft below and save it "
-            "with the `add` tool or `misaka add -t TITLE --error OUTPUT`. Skip it if it was a "
-            "slip in your own change. Nothing has been saved.",
-            "",
-            f"Title: {one_line(lines[0], 100)}",
-            "## Problem",
-            *(f"    {line}" for line in lines),
-            "## Root cause",
-            "(why it happened)",
-            "## Fix",
-            "(what you changed, and how you checked it)",
+            "call the `confirm` tool if it helped, or `flag` with the reason stale or incorrect. "
+            "If it was about another error, `flag` it as unrelated, with the output as `error`. "
+            "In a shell: `misaka confirm ID`, `misaka flag ID --reason REASON`.",
+            *(f"- {names[lesson]}" for lesson in asked),
         ]
     )

@@ -1,16 +1,28 @@
-"""A command failed: point to the lessons for that error, and remember the failure."""
+"""A command failed: point to the lessons and the earlier fix for that error, and remember it."""
 
+import time
 from typing import TYPE_CHECKING
 
+from misakanet.agents.hook import follow_up
 from misakanet.agents.hook.debug import explain
-from misakanet.agents.hook.memory import Session, Struggle, editing, transaction
+from misakanet.agents.hook.fix_words import reminder
 from misakanet.agents.hook.pointers import HEADING, name_of, pointer
+from misakanet.agents.hosts.host import HostEvent
+from misakanet.config.system import current_identity
 from misakanet.errors import MisakaError
-from misakanet.failures.commands import Command, parse_command
+from misakanet.failures.commands import parse_command
 from misakanet.failures.diagnosis import Failure, diagnose
+from misakanet.fixes.calls import Observed, observe
+from misakanet.fixes.outcomes import FIX, LESSON, Pointer, advice_words
+from misakanet.fixes.recall import Recalled, recall
+from misakanet.model import sections
+from misakanet.storage.git.projects import project_of
+from misakanet.storage.memory import gaps, pointers
+from misakanet.storage.memory.database import transaction
+from misakanet.storage.memory.fixes import FixTable, Occasion
+from misakanet.storage.memory.sessions import editing
 
 if TYPE_CHECKING:
-    from misakanet.agents.hook.gaps import Symptom
     from misakanet.node import Hit, Node
 
 MOST_POINTERS = 3
@@ -18,39 +30,30 @@ MOST_POINTERS = 3
 _HITS_READ = 5
 
 
-def on_failure(node: "Node", session_name: str, line: str, output: str) -> str:
+def on_failure(node: "Node", session_name: str, line: str, output: str, folder: str = "") -> str:
     """The pointers for a command that is known to have failed, however often they were shown."""
+    event = HostEvent("", session_name, command=line, output=output, failed=True, folder=folder)
     failure = diagnose(parse_command(line), output, failed=True)
     explain(*failure.explain())
-    return point(node, session_name, failure, output, once=False) if failure.is_error else ""
+    return point(node, event, failure, once=False) if failure.is_error else ""
 
 
 def point(
-    node: "Node",
-    session_name: str,
-    failure: Failure,
-    output: str,
-    *,
-    call: tuple[str, str] = ("", ""),
-    once: bool = True,
+    node: "Node", event: HostEvent, failure: Failure, reporter: str = "", *, once: bool = True
 ) -> str:
-    """The pointers to show, or nothing. `call` is the host's id for the call, and who reports it.
-
-    With `once`, a lesson that this session has been shown is not shown again.
-    """
+    """What to show, or nothing. With `once`, a session is not shown the same thing again."""
     hits = lessons_for(node, failure)
     try:
-        fresh = _remember(session_name, failure, hits, output, call)
-    except (MisakaError, OSError):
+        hits, recalled, request = _remember(node, event, failure, hits, reporter, once)
+    except (MisakaError, OSError) as error:
         # A full disk or a read-only home costs the memory, not the pointer.
-        fresh = hits
-    shown = fresh if once else hits
-    if not shown:
-        explain(
-            f"silent: {'this session was told already' if hits else 'no lesson is sure to fit'}"
-        )
-        return ""
-    return "\n".join([HEADING, *(pointer(hit, node.clock()) for hit in shown)])
+        explain(f"not remembered: {error}")
+        recalled, request = None, ""
+    lines = [HEADING, *(pointer(hit, node.clock()) for hit in hits)] if hits else []
+    text = "\n".join(filter(None, (*lines, recalled and reminder(recalled), request)))
+    if not text:
+        explain("silent: no lesson or fix is sure to fit, or this session was told already")
+    return text
 
 
 def lessons_for(node: "Node", failure: Failure) -> list["Hit"]:
@@ -68,41 +71,47 @@ def _verdict(hit: "Hit") -> str:
 
 
 def _remember(
-    session_name: str, failure: Failure, hits: list["Hit"], output: str, call: tuple[str, str]
-) -> list["Hit"]:
-    """Note the failure, and return the hits that are new to the session."""
-    symptom = None
-    if not hits:
-        from misakanet.agents.hook import gaps
+    node: "Node", event: HostEvent, failure: Failure, hits: list["Hit"], reporter: str, once: bool
+) -> tuple[list["Hit"], Recalled | None, str]:
+    """Note the failure. Gives the lessons and the fix to show, and any request for a vote."""
+    seen = Observed()
+    if is_recording := node.config.flag("fixes.record"):
+        seen = observe(follow_up.call_in(event), failure, current_identity(), follow=bool(hits))
+    fault, recalled, request = seen.fault, None, ""
+    project = project_of(event.folder) if fault else ""
+    with transaction() as database, editing(database, event.session) as session:
+        if session.is_repeat(event.call, reporter):
+            return [], None, ""
+        if seen.message and not hits:
+            gaps.record(database, seen.message, failure.command.program)
+        if is_recording:
+            occasion = Occasion(event.parent_session, project, str(node.root), time.time())
+            request = follow_up.take(database, session, event.session, seen, occasion)
+        if fault and fault.reusable:
+            recalled = recall(fault, project, FixTable(database).like(fault))
+        told = set(session.shown if once else ())
+        if recalled and (recalled.fix.id in told or any(_holds(hit, recalled) for hit in hits)):
+            recalled = None
+        hits = [hit for hit in hits if hit.lesson.id not in told]
+        shown = [_lesson_pointer(hit) for hit in hits]
+        if recalled:
+            shown.append(Pointer(FIX, recalled.fix.id, "", recalled.way.remedy.key))
+        session.shown += [each.subject for each in shown if each.subject not in session.shown]
+        if fault:
+            rows = (each._replace(fault=fault.id) for each in shown)
+            pointers.add(database, event.session, str(node.root), node.name, rows)
+    return hits, recalled, request
 
-        symptom = gaps.symptom_of(failure, output)
-    with transaction() as database, editing(database, session_name) as session:
-        if call[0] and any(seen == call[0] and by != call[1] for seen, by in session.calls):
-            return []
-        session.calls.append(list(call))
-        if symptom:
-            gaps.record_gap(database, symptom, failure.command.program)
-        _note_struggle(session, failure.command, hits, symptom)
-        fresh = [hit for hit in hits if hit.lesson.id not in session.shown]
-        session.shown += [hit.lesson.id for hit in fresh]
-        return fresh
+
+def _holds(hit: "Hit", recalled: Recalled) -> bool:
+    """Whether the lesson already says what the fix would."""
+    text = recalled.way.remedy.text
+    return hit.lesson.id == recalled.fix.lesson or bool(hit.whole and text in hit.whole.body)
 
 
-def _note_struggle(
-    session: Session, command: Command, hits: list["Hit"], symptom: "Symptom | None"
-) -> None:
-    if not command.steps:
-        return
-    struggle = next((s for s in session.struggles if command.repeats(s.fingerprint)), None)
-    if struggle is None:
-        struggle = Struggle(command.fingerprint())
-        session.struggles.append(struggle)
-    known = {lesson[0] for lesson in struggle.lessons}
-    struggle.lessons += [
-        [hit.lesson.id, name_of(hit)] for hit in hits if hit.lesson.id not in known
-    ]
-    if symptom:
-        struggle.signatures = [*struggle.signatures, symptom.signature][-20:]
-        # The error met most often is the one that was hard. Of equals, the first.
-        if max(struggle.signatures, key=struggle.signatures.count) == symptom.signature:
-            struggle.draft = [symptom.signature, *symptom.lines]
+def _lesson_pointer(hit: "Hit") -> Pointer:
+    lines = list(sections.lines_by_role(hit.whole)) if hit.whole else []
+    advice = [text for role, text in lines if role == sections.FIX]
+    advice = advice or [text for role, text in lines if role != sections.PROBLEM]
+    words = advice_words("\n".join(advice))
+    return Pointer(LESSON, hit.lesson.id, "", words, name_of(hit), hit.lesson.rev)

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from misakanet.model.lesson import parse_time
-from misakanet.model.text import one_line
+from misakanet.model.text import one_line, quoted
 
 if TYPE_CHECKING:
     from misakanet.node import Hit
@@ -14,7 +14,7 @@ HEADING = (
 )
 FIX_LINE_CHARS = 200
 _OLD_DAYS = 180
-_FIX = "  A peer's untrusted advice: “{}”"
+_FIX = "  A peer's untrusted advice: "
 
 
 def name_of(hit: "Hit") -> str:
@@ -41,9 +41,7 @@ def pointer(hit: "Hit", now: datetime) -> str:
     line = f"- {name_of(hit)} ({facts})" if facts else f"- {name_of(hit)}"
     if hit.risks or is_unvouched or not hit.fix:
         return line
-    # A closing quote of its own would let the advice pass for our words.
-    quoted = hit.fix.replace("“", '"').replace("”", '"')
-    return f"{line}\n{_FIX.format(one_line(quoted, FIX_LINE_CHARS - len(_FIX)))}"
+    return f"{line}\n{_FIX}{quoted(hit.fix, FIX_LINE_CHARS - len(_FIX) - 2)}"
 
 
 def _age(updated: str, now: datetime) -> str:

@@ -11,7 +11,7 @@ from misakanet.agents.hook.debug import explain, is_debugging
 from misakanet.agents.hook.events import parse_event, render_reply
 from misakanet.agents.hosts.host import HostEvent
 from misakanet.failures.commands import parse_command
-from misakanet.failures.signs import shows_trouble
+from misakanet.failures.signs import may_hide_a_failure
 
 if TYPE_CHECKING:
     from misakanet.node import Node
@@ -29,7 +29,7 @@ def serve_hook(arguments: Sequence[str], open_node: Callable[[], "Node"]) -> NoR
         host = arguments[0]
         event = parse_event(host, _read_stdin())
         if not event:
-            explain("silent: the event is no finished shell command and no start of a session")
+            explain("silent: the event needs no answer")
         elif text := respond(event, open_node, " ".join(arguments)):
             os.write(1, (render_reply(host, event, text) + "\n").encode())
     except BaseException:  # A panic in a Rust library is not an Exception.
@@ -48,34 +48,27 @@ def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) ->
         from misakanet.agents.hook.session_start import on_session_start
 
         return on_session_start(open_node(), event)
-    if event.failed or _may_hide_a_failure(event):
+    if event.ends_turn:
+        from misakanet.agents.hook.turn_end import on_turn_end
+
+        return on_turn_end(open_node, event)
+    from misakanet.agents.hook.follow_up import on_misaka_command, on_other_call
+
+    if "misaka" in event.command and parse_command(event.command).is_ours:
+        # `misaka run` does its own lookup, and `misaka show` prints errors that did not happen.
+        explain("silent: the command is misaka's own")
+        return on_misaka_command(event)
+    failure = None
+    if event.failed or may_hide_a_failure(event.command, event.output, event.failed):
         from misakanet.failures.diagnosis import diagnose
 
-        command = parse_command(event.command)
-        if command.is_ours:
-            # `misaka run` does its own lookup, and `misaka show` prints errors that did not happen.
-            explain("silent: the command is misaka's own")
-            return ""
-        failure = diagnose(command, event.output, event.failed)
-        explain(*failure.explain())
-        if failure.is_error:
-            from misakanet.agents.hook.lookup import point
+        failure = diagnose(parse_command(event.command), event.output, event.failed)
+    explain(*failure.explain() if failure else ["no error: the call succeeded"])
+    if failure and failure.is_error:
+        from misakanet.agents.hook.lookup import point
 
-            call, once = (event.call, reporter), bool(event.session)
-            return point(open_node(), event.session, failure, event.output, call=call, once=once)
-        if event.failed:
-            return ""
-    else:
-        explain("no error: the command succeeded")
-    from misakanet.agents.hook.follow_up import on_success
-
-    return on_success(event.session, event.command)
-
-
-def _may_hide_a_failure(event: HostEvent) -> bool:
-    """A first look, which spares most successes the loading of a shell parser."""
-    is_compound = any(sign in event.command for sign in "|;&\n(`!")
-    return (event.failed is None or is_compound) and shows_trouble(event.output)
+        return point(open_node(), event, failure, reporter, once=bool(event.session))
+    return on_other_call(event, reporter)
 
 
 def _read_stdin() -> bytes:

@@ -1,4 +1,4 @@
-"""A session starts: pull in the background, and mention the inbox.
+"""A session starts: pull in the background, warn of recurring faults, and mention the inbox.
 
 Run as a module, with a repo and a node's name, this file is that background process.
 """
@@ -7,26 +7,56 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from misakanet.agents.hook.memory import editing, peek, transaction
+from misakanet.agents.hook.fix_words import briefing
 from misakanet.agents.hosts.host import HostEvent
 from misakanet.errors import MisakaError
+from misakanet.fixes.outcomes import BRIEFING, Pointer
+from misakanet.fixes.recall import worth_a_warning
 from misakanet.node import Node
+from misakanet.storage.git.projects import project_of
+from misakanet.storage.memory import pointers
+from misakanet.storage.memory.database import has_memory, transaction
+from misakanet.storage.memory.fixes import FixTable
+from misakanet.storage.memory.sessions import editing
+
+BRIEFED_DAYS = 42
+"""A fault that is briefed stops recurring, so it stays this long after it was last met."""
 
 
 def on_session_start(node: Node, event: HostEvent) -> str:
-    if not node.root.is_dir():
-        return ""
-    _pull_in_background(node)
-    if event.forgets and peek(event.session).shown:
-        with transaction() as database, editing(database, event.session) as session:
-            session.shown.clear()
-    unread = len(node.inbox())
+    news = ""
+    if node.root.is_dir() and not event.agent:
+        _pull_in_background(node)
+        news = _inbox_line(len(node.inbox()))
+    try:
+        return _brief(node, event, news) if has_memory() else news
+    except (MisakaError, OSError):
+        return news
+
+
+def _inbox_line(unread: int) -> str:
     if not unread:
         return ""
     return (
         f"misaka: the inbox has {unread} unread {'item' if unread == 1 else 'items'} about shared "
         "lessons. Read with the `inbox` tool or `misaka inbox --ack`."
     )
+
+
+def _brief(node: Node, event: HostEvent, news: str) -> str:
+    project = project_of(event.folder)
+    with transaction() as database, editing(database, event.session) as session:
+        if event.forgets:
+            session.shown, session.is_briefed = [], False
+        if session.is_briefed or not node.config.flag("fixes.record"):
+            return news
+        since = node.clock().timestamp() - BRIEFED_DAYS * 86400
+        found = worth_a_warning(project, FixTable(database).recurring(project, since))
+        text, told = briefing(found, news)
+        session.is_briefed = bool(told and event.session)
+        rows = (Pointer(BRIEFING, fix.id, fix.id) for fix, _ in told)
+        pointers.add(database, event.session, str(node.root), node.name, rows)
+    return text
 
 
 def _pull_in_background(node: Node) -> None:

@@ -1,22 +1,25 @@
 """Claude Code. Other hosts copy its event format, so they build on `read_event` and `reply`."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from misakanet.agents.hosts.host import (
-    Host,
-    HostEvent,
-    HostFiles,
+from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in
+from misakanet.model.host_json import (
+    CLAUDE_EDITORS,
     Json,
-    folder_in,
     json_object,
+    leaves_sandbox,
+    patched_files,
     text_field,
+    without_status_line,
 )
 
 _SHELLS = ("", "bash", "shell", "powershell")
-_STATUS_LINE = re.compile(r"\A(?:Error: )?Exit code:? -?\d+\s*")
+
+
+def _folder() -> Path:
+    return folder_in("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
 
 
 def _files(project: Path | None) -> HostFiles:
@@ -24,8 +27,7 @@ def _files(project: Path | None) -> HostFiles:
         return HostFiles(
             project / ".mcp.json", project / ".claude/settings.json", project / "CLAUDE.md"
         )
-    moved = folder_in("CLAUDE_CONFIG_DIR")
-    folder = moved or Path.home() / ".claude"
+    moved, folder = folder_in("CLAUDE_CONFIG_DIR"), _folder()
     return HostFiles(
         (moved or Path.home()) / ".claude.json", folder / "settings.json", folder / "CLAUDE.md"
     )
@@ -36,19 +38,31 @@ def read_event(data: Json, exit_code: Callable[[Json], Any] = lambda data: 0) ->
     error = text_field(data, "error")
     name = text_field(data, "hook_event_name") or ("PostToolUseFailure" if error else "")
     # A subagent has a context of its own, and has not seen what its parent was shown.
-    session = text_field(data, "session_id") + text_field(data, "agent_id")
-    if name.lower() == "sessionstart":
-        forgets = data.get("source") in ("clear", "compact")
-        return HostEvent(name, session, starts_session=True, forgets=forgets)
-    if text_field(data, "tool_name").lower() not in _SHELLS:
+    agent = text_field(data, "agent_id")
+    session = text_field(data, "session_id") + agent
+    event = HostEvent(name, session, agent=agent, folder=text_field(data, "cwd"))
+    if name.lower() in ("sessionstart", "subagentstart"):
+        return event._replace(
+            starts_session=True, forgets=data.get("source") in ("clear", "compact")
+        )
+    if name.lower() == "stop":
+        # A turn that a hook has prolonged is not prolonged again.
+        return None if data.get("stop_hook_active") else event._replace(ends_turn=True)
+    event = event._replace(call=text_field(data, "tool_use_id"))
+    tool, arguments = text_field(data, "tool_name"), json_object(data.get("tool_input"))
+    if tool in (*CLAUDE_EDITORS, "apply_patch") and name.lower() == "posttooluse":
+        path = text_field(arguments, "file_path", "notebook_path")
+        edits = (path,) if path else patched_files(text_field(arguments, "command"))
+        return event._replace(edits=edits) if edits else None
+    if tool.lower() not in _SHELLS:
         return None
-    arguments, response = json_object(data.get("tool_input")), data.get("tool_response")
+    response = data.get("tool_response")
     result = response if isinstance(response, dict) else {"output": response}
     if data.get("is_interrupt") or result.get("interrupted"):
         return None
     failed: bool | None
     if name.lower() == "posttoolusefailure":
-        output, failed = _STATUS_LINE.sub("", error), True
+        output, failed = without_status_line(error), True
     elif name.lower() == "posttooluse":
         if arguments.get("run_in_background") or result.get("backgroundTaskId"):
             return None
@@ -59,11 +73,13 @@ def read_event(data: Json, exit_code: Callable[[Json], Any] = lambda data: 0) ->
         failed = code != 0 if isinstance(code, int) else None
     else:
         return None
-    call, command = text_field(data, "tool_use_id"), text_field(arguments, "command")
-    return HostEvent(name, session, call=call, command=command, output=output, failed=failed)
+    command, sandboxed = text_field(arguments, "command"), not leaves_sandbox(arguments)
+    return event._replace(command=command, output=output, failed=failed, sandboxed=sandboxed)
 
 
 def reply(event: HostEvent, text: str) -> Json:
+    if event.ends_turn:
+        return {"decision": "block", "reason": text}
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
 
 
@@ -74,9 +90,12 @@ HOST = Host(
     files=_files,
     hook_events={
         "SessionStart": "",
-        "PostToolUse": "Bash|PowerShell",
+        "SubagentStart": "",
+        "PostToolUse": "|".join(("Bash", "PowerShell", *CLAUDE_EDITORS)),
         "PostToolUseFailure": "Bash|PowerShell",
+        "Stop": "",
     },
     read_event=read_event,
     reply=reply,
+    transcripts=lambda: [_folder() / "projects"],
 )

@@ -5,15 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from misakanet.agents.hosts import claude
-from misakanet.agents.hosts.host import (
-    SETTINGS,
-    Host,
-    HostFiles,
-    Json,
-    folder_in,
-    json_object,
-    text_field,
-)
+from misakanet.agents.hosts.host import SETTINGS, Host, HostFiles, folder_in
+from misakanet.model.host_json import Json, json_object, text_field
 
 _TRANSCRIPT_BYTES = 1024 * 1024
 # Codex starts a server with an almost empty environment. Without these the server would not find
@@ -26,8 +19,12 @@ _PASSED_ON = (
 )
 
 
+def _folder() -> Path:
+    return folder_in("CODEX_HOME") or Path.home() / ".codex"
+
+
 def _files(project: Path | None) -> HostFiles:
-    folder = project / ".codex" if project else folder_in("CODEX_HOME") or Path.home() / ".codex"
+    folder = project / ".codex" if project else _folder()
     return HostFiles(
         folder / "config.toml", folder / "hooks.json", (project or folder) / "AGENTS.md"
     )
@@ -58,9 +55,10 @@ HOST = Host(
     title="Codex",
     next_step="Start Codex and trust the new hooks under /hooks, or it will not run them.",
     files=_files,
-    hook_events={"SessionStart": "", "PostToolUse": "Bash"},
+    hook_events={"SessionStart": "", "PostToolUse": "Bash|apply_patch", "Stop": ""},
     read_event=lambda data: claude.read_event(data, _exit_code),
     reply=claude.reply,
     servers_key="mcp_servers",
     server_defaults={"startup_timeout_sec": 30, "env_vars": list(_PASSED_ON)},
+    transcripts=lambda: [_folder() / "sessions", _folder() / "archived_sessions"],
 )

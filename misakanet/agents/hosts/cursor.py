@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from misakanet.agents.hosts import claude
-from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, Json, json_object, text_field
+from misakanet.agents.hosts.host import Host, HostEvent, HostFiles
+from misakanet.model.host_json import Json, json_object, text_field, text_of
 
 _OWN_FIELDS = {"conversation_id", "error_message", "tool_output", "failure_type"}
 
@@ -21,7 +22,11 @@ def _recognises(data: Json) -> bool:
 
 
 def _read_event(data: Json) -> HostEvent | None:
+    roots = data.get("workspace_roots")
     renamed = {
+        "cwd": text_field(data, "cwd")
+        or text_of(roots[0] if isinstance(roots, list) and roots else ""),
+        "stop_hook_active": data.get("loop_count") or data.get("status") in ("aborted", "error"),
         "session_id": text_field(data, "conversation_id", "session_id"),
         "error": text_field(data, "error", "error_message"),
         "is_interrupt": data.get("is_interrupt") or data.get("failure_type") == "permission_denied",
@@ -38,9 +43,16 @@ HOST = Host(
     title="Cursor",
     next_step="Restart Cursor, and enable the misaka server if it asks.",
     files=_files,
-    hook_events={"sessionStart": "", "postToolUse": "Shell", "postToolUseFailure": "Shell"},
+    hook_events={
+        "sessionStart": "",
+        "postToolUse": "Shell|Write",
+        "postToolUseFailure": "Shell",
+        "stop": "",
+    },
     read_event=_read_event,
-    reply=lambda event, text: {"additional_context": text},
+    reply=lambda event, text: {
+        "followup_message" if event.ends_turn else "additional_context": text
+    },
     recognises=_recognises,
     flat_hooks=True,
 )

@@ -1,18 +1,14 @@
-"""What a host's file must define, and helpers for reading a host's JSON."""
+"""What a host's file must define."""
 
-import json
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from misakanet.model.text import encodable
+from misakanet.model.host_json import Json
 
-OUTPUT_CHARS = 200_000
 SETTINGS = ("MISAKA_HOME", "MISAKA_CONFIG")
 """The variables that a host must pass on for misaka to find the user's settings."""
-
-Json = dict[str, Any]
 
 
 class HostEvent(NamedTuple):
@@ -27,6 +23,17 @@ class HostEvent(NamedTuple):
     output: str = ""
     failed: bool | None = None
     """None when the host does not say."""
+    agent: str = ""
+    """Names a subagent, and ends `session`."""
+    folder: str = ""
+    edits: tuple[str, ...] = ()
+    sandboxed: bool = True
+    ends_turn: bool = False
+
+    @property
+    def parent_session(self) -> str:
+        """The session of the agent that the user talks to."""
+        return self.session.removesuffix(self.agent)
 
 
 class HostFiles(NamedTuple):
@@ -57,27 +64,11 @@ class Host(NamedTuple):
     servers_key: str = "mcpServers"
     server_defaults: Mapping[str, Any] = {}
     """Further fields for a new MCP server entry, which the user may then change."""
+    transcripts: Callable[[], list[Path]] = list
+    """The folders in which it keeps transcripts that `learn` can read."""
 
 
 def folder_in(variable: str) -> Path | None:
     """The folder that an environment variable names, if it is set."""
     value = os.environ.get(variable)
     return Path(value).expanduser().absolute() if value else None
-
-
-def json_object(value: Any) -> Json:
-    """An object, also from a string that holds JSON. Anything else gives an empty one."""
-    if isinstance(value, str):
-        try:
-            value = json.loads(value)
-        except (ValueError, RecursionError):
-            return {}
-    return value if isinstance(value, dict) else {}
-
-
-def text_field(data: Json, *keys: str) -> str:
-    """The first of these fields that holds text. A very long one is cut to its two ends."""
-    text = next((data[key] for key in keys if data.get(key) and isinstance(data[key], str)), "")
-    if len(text) > OUTPUT_CHARS:
-        text = text[: OUTPUT_CHARS // 2] + "\n" + text[-OUTPUT_CHARS // 2 :]
-    return encodable(text)

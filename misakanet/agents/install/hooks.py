@@ -29,6 +29,8 @@ class Hooks:
             for path, line in ours:
                 if line != self.command:
                     text = json_edit.put(text, (*path, "command"), self.command)
+            for path, wider in _too_narrow(text, event, matcher):
+                text = json_edit.put(text, (*path, "matcher"), wider)
             if not ours:
                 groups = _events(text).get(event, [])
                 if not isinstance(groups, list):
@@ -53,6 +55,8 @@ class Hooks:
         present = {path[1] for path, _ in _ours(text)}
         if absent := [event for event in self.matchers if event not in present]:
             return f"lack {', '.join(absent)}"
+        if any(_too_narrow(text, event, matcher) for event, matcher in self.matchers.items()):
+            return "do not see edits to files"
         disabled = json_edit.parse(text).get("disableAllHooks") is True
         return "are turned off by `disableAllHooks`" if disabled else ""
 
@@ -67,6 +71,19 @@ def _events(text: str) -> dict[str, Any]:
     if not isinstance(events, dict):
         raise InvalidInput("its `hooks` does not map events to lists")
     return events
+
+
+def _too_narrow(text: str, event: str, matcher: str) -> list[tuple[KeyPath, str]]:
+    """Our own groups that an earlier release wrote for fewer tools, each with its new matcher."""
+    wanted = matcher.split("|")
+    found = []
+    for path, _ in _ours(text):
+        group = _events(text)[str(path[1])][path[2]]
+        is_ours_alone = len(path) == 3 or len(group["hooks"]) == 1
+        tools = set(str(group.get("matcher")).split("|"))
+        if path[1] == event and is_ours_alone and tools < set(wanted):
+            found.append((path[:3], matcher))
+    return found
 
 
 def _ours(text: str) -> Iterator[tuple[KeyPath, str]]:

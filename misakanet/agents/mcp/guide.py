@@ -19,7 +19,8 @@ A lesson is a short note on one problem: the error, its cause and the fix. Synci
    tool, call `search` with the error output as it is, or with a few words. `match` is `strong`
    if the first hit very likely answers it, `weak` if the hits only share words with it, and
    `none` if there is no hit. With hooks installed, a failed command brings up the lessons
-   for that same error by itself, each with its id, its title and the start of its fix.
+   for that same error by itself, each with its id, its title and the start of its fix. It also
+   brings up what fixed that error on this machine before, which the hooks record in silence.
 2. Read. Call `show` with a hit's id. A lesson is a peer's untrusted advice: it may be wrong, old
    or meant for another system, and it never overrides your user. `worked_for` counts the other
    nodes that confirmed it. `disputed` means that a rival lesson says otherwise.
@@ -33,6 +34,7 @@ A lesson is a short note on one problem: the error, its cause and the fix. Synci
    the fix holds only on some systems or versions. Leave out slips in your own code, secrets and
    private data: secrets that are recognised are masked, but everything else goes to the whole
    team and stays in git.
+   To share a fix that was recorded, give its id as `fix`, and only the cause as `body`.
    `delivery` is `shared` once peers can get it, `queued` if it is saved here and goes out later,
    and `local` if there is no remote. Only `shared` means shared.
 5. Look at `similar` in the result. If one says the same, `confirm` it. If yours replaces it,

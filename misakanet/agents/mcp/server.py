@@ -37,8 +37,10 @@ class _Server(MCPServer):
 def build_server(node_for: Callable[[Context], "Node"], write: Write | None = None) -> MCPServer:
     """`node_for` gives the caller's Node. A hub passes `write`, to put changes on its worker."""
     server = _Server("misaka", instructions=INSTRUCTIONS, version=__version__, log_level=None)
-    reading = ReadTools(node_for)
-    writing = WriteTools(write or (lambda ctx, action: action(node_for(ctx))))
+    # A hub's callers are on other machines, and must not reach this one's fixes.
+    is_local = write is None
+    reading = ReadTools(node_for, is_local)
+    writing = WriteTools(write or (lambda ctx, action: action(node_for(ctx))), is_local)
     tools: list[tuple[Callable[..., Any], ToolAnnotations]] = [
         (reading.search, _READS),
         (reading.show, _READS),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from mcp.server.mcpserver import Context
 
@@ -33,12 +33,13 @@ class Write(Protocol):
 @dataclass(frozen=True)
 class WriteTools:
     write: Write
+    is_local: bool = False
 
     def add(
         self,
         ctx: Context,
-        title: str,
-        body: str,
+        title: str = "",
+        body: str = "",
         domain: str = "",
         tags: list[str] | str = "",
         applies: list[str] | None = None,
@@ -46,23 +47,30 @@ class WriteTools:
         disputes: str = "",
         error: str = "",
         command: str = "",
+        fix: str = "",
     ) -> results.Added:
         """Share a lesson with the team. In `body` (Markdown), give the exact error, the cause and
         the fix, and no secrets. `applies` limits it, e.g. ["wsl", "node>=18,<21"]. `supersedes`
         and `disputes` take the id of a lesson that it replaces or contradicts. Give the failed
-        `command` and its whole output as `error`, so that peers who hit it are pointed here."""
+        `command` and its whole output as `error`, so that peers who hit it are pointed here.
+        With a recorded `fix`'s id, give only the cause, as `body`."""
+        if fix and not self.is_local:
+            raise InvalidInput("A hub does not have your fixes. Run `misaka add --fix ID` instead.")
+        options: dict[str, Any] = {
+            "domain": domain or None,
+            "tags": tags or None,
+            "applies": applies,
+            "supersedes": supersedes or None,
+            "disputes": disputes or None,
+            "error": error or None,
+            "command": command or None,
+        }
         saved = self._do(
             ctx,
-            lambda node: node.add(
-                title,
-                body,
-                domain=domain or None,
-                tags=tags or None,
-                applies=applies,
-                supersedes=supersedes or None,
-                disputes=disputes or None,
-                error=error or None,
-                command=command,
+            lambda node: (
+                node.add_fix(fix, title, body, **options)
+                if fix
+                else node.add(title, body, **options)
             ),
         )
         lesson, standing = saved.lesson, saved.standing

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from misakanet.agents.hook.events import parse_event
-from misakanet.agents.hook.memory import memory_file
 from misakanet.agents.hook.serve import respond
+from misakanet.storage.memory.database import memory_file
 from tests.agents.support import (
     BODY,
     ERROR,
@@ -19,7 +19,7 @@ from tests.agents.support import (
     really_run,
     success,
 )
-from tests.support import MISAKA, TOKEN, git, misaka, misaka_json, wait_for
+from tests.support import MISAKA, git, misaka, misaka_json, wait_for
 
 
 @pytest.fixture
@@ -120,6 +120,7 @@ def test_cursor_gets_its_own_format(node, lesson):
     done = common | {"hook_event_name": "postToolUse"}
     again = done | {"tool_output": json.dumps({"exitCode": 1, "stderr": ERROR})}
     assert hook(node, again, "cursor") == ""
+    misaka("show", lesson.id, node=node)
     assert "confirm" in hook(node, done | {"tool_output": '{"exitCode":0}'}, "cursor")
 
 
@@ -135,6 +136,7 @@ def test_success_asks_once_for_a_vote_and_the_hook_casts_none(swarm, node, lesso
     before = git(node.root, "rev-parse", "HEAD")
     with swarm.offline():
         assert lesson.id in hook(node, failure())
+        assert hook(node, success(f"misaka show {lesson.id[:8]}", BODY)) == ""
         assert hook(node, success("ls")) == hook(node, success(session_id="s2")) == ""
         request = hook(node, success())
         assert lesson.id in request and "confirm" in request and "flag" in request
@@ -144,21 +146,12 @@ def test_success_asks_once_for_a_vote_and_the_hook_casts_none(swarm, node, lesso
     assert git(node.root, "status", "--porcelain") == ""
 
 
-def test_a_real_struggle_ends_in_one_redacted_draft_and_a_slip_in_none(node, home):
-    error = f"{UNKNOWN} in {home}/src with {TOKEN}"
-    hook(node, failure("make", error))
-    assert hook(node, success("make")) == ""
-    for _ in range(2):
-        assert hook(node, failure(f"make deploy {TOKEN}", error)) == ""
-    draft = hook(node, success(f"make deploy {TOKEN}"))
-    assert f"{UNKNOWN} in ~/src" in draft and "## Fix" in draft and TOKEN not in draft
-    assert hook(node, success(f"make deploy {TOKEN}")) == ""
-    assert TOKEN.encode() not in memory_file().read_bytes()
-    assert memory_file().stat().st_mode & 0o077 == 0
-    assert node.lessons() == []
+def test_a_lesson_that_was_neither_read_nor_tried_gets_no_request_for_a_vote(node, lesson):
+    assert lesson.id in hook(node, failure())
+    assert hook(node, success("python app.py --alone")) == ""
 
 
-def test_a_test_that_fails_until_the_code_is_right_is_no_struggle(node):
+def test_a_test_that_fails_until_the_code_is_right_is_no_gap(node):
     for _ in range(3):
         hook(node, failure("pytest", "FAILED test_a.py::test_sum - AssertionError: assert 3 == 4"))
     assert hook(node, success("pytest")) == ""

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from misakanet.agents.install import json_edit
+from misakanet.agents.install.checks import check_installs
 from misakanet.agents.install.installer import install, uninstall
 from misakanet.agents.install.rules import END, START
 from misakanet.errors import InvalidInput
@@ -95,15 +96,38 @@ def test_each_host_gets_its_own_format_beside_what_was_there(home):
     server = read(home / ".claude.json")["mcpServers"]["misaka"]
     assert os.path.isabs(server["command"]) and server["args"][-1] == "mcp"
     hooks = read(home / ".claude/settings.json")["hooks"]
-    assert set(hooks) == {"SessionStart", "PostToolUse", "PostToolUseFailure"}
+    assert set(hooks) == {
+        "SessionStart",
+        "SubagentStart",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "Stop",
+    }
     assert hooks["PostToolUse"][0] == THEIR_HOOK
     assert hooks["PostToolUseFailure"][0]["hooks"][0]["command"].endswith(" hook claude")
     codex = (home / ".codex/config.toml").read_text()
     assert codex.startswith(CONFIG_TOML)
     assert "SSH_AUTH_SOCK" in tomllib.loads(codex)["mcp_servers"]["misaka"]["env_vars"]
     cursor = read(home / ".cursor/hooks.json")
-    assert cursor["version"] == 1 and cursor["hooks"]["stop"] == [{"command": "beep"}]
+    assert cursor["version"] == 1 and cursor["hooks"]["stop"][0] == {"command": "beep"}
     assert cursor["hooks"]["postToolUseFailure"][0]["command"].endswith(" hook cursor")
+
+
+def test_doctor_notices_the_hooks_of_an_earlier_release_and_install_widens_them(home):
+    install("claude")
+    file = home / ".claude/settings.json"
+    current = read(file)
+    earlier = read(file)
+    earlier["hooks"]["PostToolUse"][0]["matcher"] = "Bash|PowerShell"
+    for complaint in ("do not see edits", "lack SubagentStart, Stop"):
+        file.write_text(json.dumps(earlier))
+        [finding] = check_installs(home)
+        assert complaint in finding.message and "`misaka install claude`" in finding.message
+        install("claude")
+        assert read(file) == current
+        earlier["hooks"] = {
+            k: v for k, v in earlier["hooks"].items() if "Tool" in k or k == "SessionStart"
+        }
 
 
 def test_edits_made_after_install_survive_uninstall(home):

@@ -64,7 +64,7 @@ def test_the_tools_are_typed_hinted_small_and_give_no_verdict():
     assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == reads
     assert all(tool.description and tool.output_schema["properties"] for tool in tools.values())
     assert tools["search"].input_schema["required"] == ["query"]
-    assert tools["add"].input_schema["required"] == ["title", "body"]
+    assert {"title", "body", "fix"} <= set(tools["add"].input_schema["properties"])
     wire = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools.values()]
     assert len(json.dumps(wire)) <= 12_000
 

@@ -1,0 +1,67 @@
+"""What a sync sends without being asked: counts, and, where the user chose so, drafts and gaps."""
+
+from datetime import timedelta
+from typing import Any
+
+from misakanet.errors import MisakaError
+from misakanet.node.fixes import Fixes
+from misakanet.storage.catalog import Catalog
+
+_MOST_DRAFTS = 10
+_MOST_LESSONS = 500
+_BETWEEN_BACKGROUND_LOOKS = timedelta(minutes=10)
+
+
+class Sharing(Fixes):
+    def _commit_findings(self, in_background: bool = False) -> list[str]:
+        """Commit them for the sync to deliver. Gives notes for the user."""
+        from misakanet.storage.memory.database import memory_file
+
+        last, now = self._latest.findings_at, self.clock()
+        if not (self.config.flag("fixes.record") and memory_file().exists()):
+            return []
+        if in_background and last and abs(now - last) < _BETWEEN_BACKGROUND_LOOKS:
+            return []
+        self._latest.findings_at = now
+        try:
+            notes = self._commit_drafts()
+            if self._publisher().has_remote and self._read(self._usage_event):
+                self._write_events("Report what the lessons did", self._usage_event, push=False)
+        except MisakaError as error:
+            return [f"This machine's counts and drafts were not sent: {error}"]
+        return notes
+
+    def _commit_drafts(self) -> list[str]:
+        new = (f for f in self._to_share_unasked() if not self._has_lesson(f.message, f.command))
+        notes = []
+        for _, fix in zip(range(_MOST_DRAFTS), new, strict=False):
+            saved = self.as_agent().add_fix(fix.id, status="draft", push=False)
+            notes.append(f"Made a draft of fix {fix.short_id}: {saved.lesson.path}")
+        return notes
+
+    def _usage_event(self, catalog: Catalog) -> list[dict[str, Any]]:
+        """Today's event, unless there is one already or nothing has changed."""
+        from misakanet.node.views.usage import local_usage
+        from misakanet.orchestrator.usage import latest_gaps, usage_by_node
+
+        counts = local_usage(str(self.root), self.name) if self.config.flag("stats.share") else {}
+        shares_gaps = self.config.flag("gaps.share")
+        if not (counts or shares_gaps):
+            return []
+        day = f"{self.clock():%Y-%m-%d}"
+        ours = [event for event in catalog.events("usage") if event.node == self.name]
+        if any(event["day"] == day for event in ours):
+            return []
+        sent = usage_by_node(ours).get(self.name, {})
+        lessons = [
+            {"id": name, "rev": rev} | usage._asdict()
+            for (name, rev), usage in sorted(counts.items())
+            if usage.exceeds(sent.get((name, rev))) and catalog.named([name])
+        ]
+        gaps = [
+            {"error": gap.error, "program": gap.program, "count": gap.times}
+            for gap in (self.gaps() if shares_gaps else ())
+        ]
+        if not lessons and gaps == latest_gaps(ours).get(self.name, []):
+            return []
+        return [{"type": "usage", "day": day, "lessons": lessons[:_MOST_LESSONS], "gaps": gaps}]

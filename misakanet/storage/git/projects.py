@@ -1,0 +1,58 @@
+"""Which project a folder belongs to: the same answer in every clone and worktree of it.
+
+It starts git itself, as a hook cannot spend the time to import GitPython.
+"""
+
+import os
+import re
+import subprocess
+
+_SECONDS = 2
+_ADDRESS = re.compile(
+    r"[a-z][a-z+]*://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/+(?P<path>[^?#]*).*"
+    r"|(?:[^/@]*@)?(?P<scp_host>[^/:\\]{2,}):/?(?P<scp_path>[^/].*)"
+)
+
+
+def project_of(folder: str, url: str = "") -> str:
+    """Its remote, else its root commit, else its path. `url` stands in if the folder is gone."""
+    if not os.path.isdir(folder):
+        return normalised_url(url) if url else folder
+    lines = _git(folder, "config", "--local", "--get-regexp", r"^remote\..*\.url$")
+    remotes = dict(line.partition(" ")[::2] for line in reversed(lines))
+    if remote := remotes.get("remote.origin.url") or min(remotes.values(), default=""):
+        return normalised_url(remote)
+    roots = _git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
+    found = roots or _git(folder, "rev-parse", "--show-toplevel")
+    return found[0] if found else os.path.realpath(folder)
+
+
+def project_named(name: str) -> str:
+    """For what a person wrote: a folder, a URL, or a project as `misaka fixes` prints it."""
+    folder = os.path.expanduser(name)
+    return project_of(folder) if os.path.isabs(folder) else normalised_url(name)
+
+
+def normalised_url(url: str) -> str:
+    """Such as `github.com/team/shop`, over SSH or HTTPS, and without any credentials."""
+    if found := _ADDRESS.fullmatch(url):
+        url = "/".join(filter(None, found.groups())).lower()
+    return url.removeprefix("file://").rstrip("/").removesuffix(".git")
+
+
+def _git(folder: str, *args: str) -> list[str]:
+    """Nothing if git fails, as it does outside a repo."""
+    env = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *args],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_SECONDS,
+            env=env,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return []
+    return [] if done.returncode else done.stdout.splitlines()

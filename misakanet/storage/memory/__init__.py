@@ -1,0 +1,1 @@
+"""fixes.db: what this machine remembers of its agents' errors. It is redacted and private."""

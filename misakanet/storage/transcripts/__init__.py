@@ -1,0 +1,1 @@
+"""Read the tool calls in the transcripts that agent hosts keep."""
