@@ -36,7 +36,8 @@ _TESTS_PASSED = (
     r"|\b0 failures, 0 errors|Failures: 0, Errors: 0"
 )
 _TESTS_FAILED = (
-    r"^(?:--- )?FAIL|^\(fail\)|^not ok |^test result: FAILED|^\d+ examples, [1-9]|^[ℹ#] fail [1-9]"
+    r"^(?:--- )?FAIL(?!URE: Build|.*\[setup failed)|^\d+ tests completed, "
+    r"|^\(fail\)|^not ok |^test result: FAILED|^\d+ examples, [1-9]|^[ℹ#] fail [1-9]"
     r"|^Result: FAIL|^\d+% tests passed, [1-9]|Tests run: \d+, Failures: [1-9]"
     r"|^(?:=+ |Tests:? )?(?:\d+ \w+, )*[1-9]\d* (?:fail(?:ed|ing)?|errors? in)\b"
 )
@@ -59,7 +60,7 @@ _OUTSIDE = (
     r"|certificate|address already in use|could not resolve|\.h(?:pp)?: no such file|shared librar"
     r"|no required module|missing go\.sum|(?-i:\bE(?:ACCES|PERM|CONN\w+|ADDRINUSE|MFILE|NOSPC)\b)"
     r"|not supported in|requires? (?:go|python|node)|too many open files|is locked"
-    r"|export.* module '[^']*/(?:dist|build|node_modules)/"
+    r"|unmappable character|不可映射字符|export.* module '[^']*/(?:dist|build|node_modules)/"
 )
 _NO_SUCH_PATH = r"(?i)no such file|cannot access|(?:directory|file) not found|没有那个文件"
 

@@ -34,7 +34,8 @@ _FILLER = _signs(
     "short test summary|not a problem with|during collection|error collecting|"
     "see above|stack trace|stack backtrace|while importing test module|at setup of|"
     "failed to push some refs|final link failed|configuring incomplete|subprocess-exited-with|"
-    "is not recoverable|child returned status|detailed explanation|# command-line-arguments"
+    "is not recoverable|child returned status|detailed explanation|# command-line-arguments|"
+    "[setup failed]|[build failed]"
 )
 _QUIET = ("INFO", "DEBUG", "TRACE", "NOTICE", "hint:", "note:", "help:", "= note", "= help")
 _NAMED = re.compile(
@@ -65,12 +66,15 @@ _SURE = (
 def score(line: str) -> float:
     """Above zero for a sign of failure, below zero for noise."""
     lower = line.lower()
+    if "re-run maven" in lower or re.fullmatch(r"(?:error: )?https?://\S+", lower):
+        return -1
     if line.startswith(_FRAMES) or sum(map(str.isalpha, line)) < 3 or re.match(_SOURCE, line):
         return -1
     named = names_an_error(line)
     if _has(lower, _FILLER) or re.search(_TALLY, lower):
         # A long line may give the cause along with the exit code.
-        return 1 if named and line.count(" ") > 11 else -1
+        gives_cause = named and line.count(" ") > 11
+        return 1 if gives_cause or lower.endswith(("not permitted", "permission denied")) else -1
     severe = _has(lower, SEVERE)
     trouble = _has(lower, TROUBLE) or bool(re.search(_MARKED, line))
     total = 1.5 * severe + 1.5 * trouble + 2.0 * named

@@ -7,6 +7,7 @@ from misakanet.failures.commands import parse_command
 from misakanet.failures.diagnosis import ENVIRONMENT, WRONG_PATH, Failure, diagnose
 from misakanet.failures.recording import cleaned
 from misakanet.failures.signs import may_hide_a_failure
+from misakanet.fixes.credentials import without_settings_of_logins
 from misakanet.fixes.faults import Fault, fault_of
 from misakanet.fixes.invocations import Invocation, invocations_of
 from misakanet.redaction.privacy import Identity
@@ -83,4 +84,4 @@ def observe(
 @lru_cache(maxsize=500)
 def _redacted_invocations(command: str) -> tuple[Invocation, ...]:
     """Remembered, as agents run the same few commands over and over."""
-    return invocations_of(redact(command)[0])
+    return tuple(map(without_settings_of_logins, invocations_of(redact(command)[0])))

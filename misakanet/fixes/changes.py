@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from misakanet.failures.commands import program_name
+from misakanet.failures.tools import HOSTS
 from misakanet.fixes.faults import LOOKUP, MISSING, PASSING, QUOTING, USAGE, Fault
 from misakanet.fixes.invocations import Invocation, is_flag, unquoted
 
@@ -85,6 +86,8 @@ def _edited(fault: Fault, old: Invocation, new: Invocation) -> Change | None:
     removed, added = _difference((*old.prefix, *old.words), (*new.prefix, *new.words))
     if fault.kind == QUOTING:
         return _requoted(old, new, removed, added)
+    if old.target != new.target and old.words == new.words and fault.mentions(old.target):
+        return Change(old, new, (old.target,), tuple(filter(None, [new.target])))
     if wrapper := [word for word in removed if word in old.prefix[:1] and fault.mentions(word)]:
         return Change(
             old,
@@ -109,7 +112,8 @@ def _edited(fault: Fault, old: Invocation, new: Invocation) -> Change | None:
         return Change(old, new, tuple(how_gone or gone), tuple(how_come))
     if blamed and len(gone) == len(come) == 1 and (is_same_way or len(how_come) == len(how_gone)):
         return Change(old, new, tuple(gone), tuple(come))
-    if fault.kind == USAGE and any(map(is_flag, fault.names)) and old.prefix == new.prefix:
+    lacks_the_flag = any(map(is_flag, fault.names)) and not any(map(fault.mentions, old.words[1:]))
+    if fault.kind == USAGE and lacks_the_flag and old.prefix == new.prefix:
         # A flag was refused that this step does not have, so another step has failed.
         return Change(old, new) if old.words == new.words else None
     is_completed = come and is_same_way and not gone and len(fault.suspects) == 1
@@ -198,6 +202,8 @@ def _replaced(fault: Fault, old: Invocation, new: Invocation) -> Change | None:
         or new.only_looks > old.only_looks
     ):
         return None
+    if not {"-c", "-e"}.isdisjoint(new.words[1:2]) and new.program in HOSTS:
+        return None  # A script that was written for the occasion is no use to the next agent.
     if old.verbs == new.verbs if old.program == new.program else new.program in fault.programs:
         return None
     if _subjects(old).isdisjoint(_subjects(new)):

@@ -49,7 +49,7 @@ _KINDS = (
     (
         SLIP,
         r"syntax error|parse error|cannot parse|failed to parse|unmatched|unexpected eof"
-        r"|^jq: error|bad substitution|import cycle|circular import",
+        r"|^jq: error|bad substitution|import cycle|circular import|^yaml: line \d",
     ),
     (
         PASSING,
@@ -69,6 +69,7 @@ _MISSING_NAME = (
     r"|(?:no module named|cannot find (?:module|package)) ['\"]?([^\s'\"]+)"
 )
 _wording = lru_cache(maxsize=100)(in_one_wording)
+_SUMMARY = r"(?:error|fatal): (?:could not|failed to) (?:[^:(]|\([^)]*\))*"
 _MANGLED = "the shell puts a backslash before each exclamation mark"
 
 
@@ -129,8 +130,12 @@ def fault_of(
     is_terse = failed and len(failure.lines) < _TERSE_LINES and len(failure.command.steps) == 1
     is_terse = is_terse and len(re.findall(r"\b[a-z]{2,}\b", message[-1])) > 2
     if is_terse and not score(message[0]):
-        # With no sign to go by, a program that says little says it first.
-        message = failure.message[-1:]
+        # With no sign to go by, a program that says little says it first, after any progress.
+        said = [line for line in failure.message if not re.match(r"[A-Z][a-z]+ing\b", line)]
+        message = tuple(said[-1:]) or failure.message[-1:]
+    if len(message) > 1 and re.fullmatch(_SUMMARY, message[0]):
+        # That a step failed says little, and another line says why.
+        message = (message[1], message[0], *message[2:])
     wording = _wording(message[0]).lower()
     kind = next((kind for kind, pattern in _KINDS if re.search(pattern, wording)), "")
     programs = tuple(dict.fromkeys(each.program for each in invocations))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from misakanet.fixes.credentials import is_about_access
 from misakanet.fixes.faults import Fault
 from misakanet.fixes.remedies import RETRIED, Remedy, command_text
 
@@ -12,7 +13,8 @@ _MOST_MISSES_IN_A_ROW = 3
 _KEPT_PROJECTS = 20
 _COMMAND_CHARS = 200
 _RISKY = {
-    "skips a safety check": r"--no-verify\b|--break-system-packages|chmod (?:-R )?0?777|HUSKY=0",
+    "skips a safety check": r"--no-verify\b|--break-system-packages|chmod (?:-R )?0?777|HUSKY=0"
+    r"|-DskipTests|--deselect\b",
     "discards work": r"git (?:stash (?:drop|clear)|reset --hard|checkout (?:-- )?\.(?:`| ))",
 }
 
@@ -103,6 +105,12 @@ class Fix:
     def is_proven(self) -> bool:
         """Whether it has worked again since it was found, and the fault is not one session's."""
         return self.worked > 1 and self.seen > 1
+
+    @property
+    def may_go_unasked(self) -> bool:
+        """Someone should read a fix that is risky, or that is for a login, before it is shared."""
+        is_safe = bool(self.best and not self.best.risks) and not is_about_access(self.message)
+        return is_safe and self.is_proven and self.may_be_shared
 
     @property
     def may_be_shared(self) -> bool:

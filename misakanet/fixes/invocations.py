@@ -41,6 +41,7 @@ _LOOKING_VERBS = _names(
     " doc docs tasks env which where why outdated freeze rev-parse checks whoami capture"
     " capture-pane"
 )
+_NOT_FOR_REAL = _names("--help --version --dry-run --collect-only --listTests --list --no-run")
 _CHECKING_VERBS = re.compile(r"test|lint|check|fmt|format|vet|spec|mypy|ruff|tsc|clippy|jest")
 _FILE_AND_PROCESS_TOOLS = _names(
     "rm rmdir mkdir chmod chown ln cp mv touch kill pkill killall fuser dos2unix ssh-add kinit"
@@ -105,7 +106,8 @@ class Invocation(NamedTuple):
     @property
     @_remembered
     def asks_help(self) -> bool:
-        return not {"--help", "--version", "--dry-run"}.isdisjoint(self.words)
+        """Whether it only says what it is, or what it would do."""
+        return any(word.partition("=")[0] in _NOT_FOR_REAL for word in self.words)
 
     @property
     @_remembered
@@ -121,7 +123,11 @@ class Invocation(NamedTuple):
     @_remembered
     def only_looks(self) -> bool:
         """Whether it changes nothing, and builds or tests nothing."""
-        if self.written or not {"-X", "--method"}.isdisjoint(self.words):
+        if (
+            self.written
+            or not {"-X", "--method"}.isdisjoint(self.words)
+            or self.words[1:3] == ("env", "-w")
+        ):
             return False
         if self.program in _LOOKERS or only_prints((self.program, *self.operands)):
             return True
@@ -152,7 +158,7 @@ class Invocation(NamedTuple):
         """Whether it changes the state of its own tool, as `git pull` does."""
         if self.only_looks or self.words[:2] == ("git", "add"):
             return False
-        return not _MANAGING_VERBS.isdisjoint(self.verbs)
+        return not _MANAGING_VERBS.isdisjoint(self.verbs) or self.verbs == ("env",)
 
 
 def unquoted(word: str) -> str:

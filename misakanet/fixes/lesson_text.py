@@ -42,5 +42,6 @@ def lesson_text(fix: Fix, title: str, given: str, identity: Identity) -> LessonT
 def _title(error: str, command: str) -> str:
     program = next((word for word in command.split() if "=" not in word), "")
     program = program.rpartition("/")[2]
-    text = re.sub(r"(?i)^(?:error|fatal): ", "", error)
-    return one_line(text if program in text.split(":") else f"{program}: {text}", _TITLE_CHARS)
+    text = re.sub(r"(?i)^(?:error|fatal|(?:\S*sh|\(eval\))(?::? ?(?:line )?\d+)?): ", "", error)
+    names_it = program in re.split(r"[: ]+", text)
+    return one_line(text if names_it else f"{program}: {text}", _TITLE_CHARS)

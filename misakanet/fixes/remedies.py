@@ -65,15 +65,17 @@ def remedy_for(
         return _edited(edits)
     if left_sandbox:
         return Remedy(UNSANDBOXED, UNSANDBOXED, "Run it outside the sandbox, with approval")
-    if fault.kind == PASSING and _is_retry(fault, change):
+    if fault.kind == PASSING and _is_retry(fault, change, between):
         text = "Run it again unchanged, with approval if a sandbox was in the way"
         return Remedy(RETRIED, RETRIED, text)
     return None
 
 
-def _is_retry(fault: Fault, change: Change) -> bool:
+def _is_retry(fault: Fault, change: Change, between: Sequence[Invocation]) -> bool:
     """A service that is back answers any request, but a file's permissions are its own."""
-    if "wait" in change.before.verbs:
+    if "wait" in change.before.verbs or change.before.target != change.after.target:
+        return False
+    if any(each.program != change.after.program and not each.only_checks for each in between):
         return False
     return change.before.operands == change.after.operands or not re.search(
         "(?i)permi|read-only", fault.message[0]
@@ -88,10 +90,21 @@ def command_text(
 ) -> str:
     """As it was typed. If that is long, the words that are not in `keep` are cut first."""
     words = [one_line(word) for word in (*invocation.prefix, *invocation.words)]
+    words += (
+        [">", one_line(invocation.target)]
+        if invocation.target and invocation.target in keep
+        else []
+    )
+    if invocation.program == "kill":
+        # That number will be another process's, or nobody's.
+        words = [re.sub(r"^\d{2,}$", "PID", word) for word in words]
     first = len(invocation.prefix) + 1 + len(invocation.verbs)
     for at in range(first, len(words)) if not whole_paths else ():
         if words[at] not in keep:
-            words[at] = re.sub(r"^(?:/[^/\s]+){3,}(?=/[^/\s]+$)", "…", words[at])
+            # A quoted sentence, such as a query or a message, is never part of the fix.
+            words[at] = re.sub(
+                r"""^(?:(?:/[^/\s]+){3,}(?=/[^/\s]+$)|["'].* .*["']$)""", "…", words[at]
+            )
     for at in sorted(range(first, len(words)), key=lambda at: (-len(words[at]), at)):
         if len(" ".join(words)) > limit and words[at] not in keep and not is_flag(words[at]):
             words[at] = "…"
@@ -102,16 +115,21 @@ def _changed(fault: Fault, change: Change) -> Remedy:
     removed, added = (
         tuple(dict.fromkeys(map(without_value, w))) for w in (change.removed, change.added)
     )
-    text = f"Run `{command_text(change.after, change.added)}` instead"
     old, new = (one_line(" ".join(words)) for words in (removed, added))
+    # The change comes first, since the operands of the example were for that one occasion.
     if fault.kind == QUOTING:
-        text, added = f"{text} ({'with quotes' if added else 'without `!`'})", ()
-    elif max(len(old), len(new)) > _NOTE_CHARS:
-        pass
-    elif old and new and old != new:
-        text += f" (`{new}` for `{old}`)"
-    elif old != new:
-        text += f" (with `{new}`)" if new else f" (without `{old}`)"
+        advice, added = "Quote that word" if added else "Write it without `!`", ()
+    elif old == new or max(len(old), len(new)) > _NOTE_CHARS:
+        advice = "Change it"
+    else:
+        advice = (
+            f"Use `{new}` for `{old}`"
+            if old and new
+            else f"Add `{new}`"
+            if new
+            else f"Leave out `{old}`"
+        )
+    text = f"{advice}, as in `{command_text(change.after, change.added)}`"
     is_about_a_name = _names_any(fault, (*change.removed, *change.added))
     key = digest(CHANGED, *sorted(removed), "", *sorted(added))
     is_local = any(re.match(r"\.?[\w.-]+/", word) for word in added)
@@ -162,7 +180,8 @@ def _prepared(fault: Fault, steps: list[Invocation], change: Change) -> Remedy:
         for each in steps
         for verb in _INSTALLS
     )
-    key = digest(PREPARED, *(" ".join((each.program, *each.verbs[:1])) for each in steps))
+    names = (" ".join((each.program, *each.verbs[:1])) for each in steps)
+    key = digest(PREPARED, *names, *(steps[-1].operands[-1:] if installs_one else ()))
     is_about_a_name = installs_one or _names_any(fault, [w for s in steps for w in s.words])
     is_local = any("/" in word or word == "cd" for each in steps for word in each.words)
     return Remedy(key, PREPARED, text, (), (), places, is_about_a_name, is_local)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from misakanet.fixes.calls import Observed
 from misakanet.fixes.changes import Change, same_job
+from misakanet.fixes.credentials import is_about_access, without_new_values
 from misakanet.fixes.faults import Fault
 from misakanet.fixes.invocations import Invocation, unquoted
 from misakanet.fixes.remedies import Remedy, remedy_for
@@ -81,6 +82,14 @@ def _follow(failure: OpenFailure, call: Observed) -> tuple[OpenFailure | None, A
     if failure.age > _FAR:
         return None, None
     fault = failure.fault
+    if is_about_access(fault.message):
+        known = {
+            word
+            for each in (*fault.suspects, *failure.state)
+            for word in (*each.prefix, *each.words)
+        }
+        masked = tuple(without_new_values(each, known) for each in call.invocations)
+        call = call._replace(invocations=masked)
     change = same_job(fault, call.invocations, failure.age <= _NEXT)
     if change and failure.age > _NEAR and change.before.words != change.after.words:
         change = None

@@ -74,8 +74,9 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def quoted(text: str, limit: int) -> str:
-    """Untrusted text in quotes. A closing quote of its own would let it pass for our words."""
-    return "“" + one_line(text.replace("“", '"').replace("”", '"'), limit) + "”"
+    """Untrusted text in quotes. A closing quote or tag of its own would end them."""
+    plain = text.replace("“", '"').replace("”", '"').replace("</", "< /")
+    return f"“{one_line(plain, limit)}”"
 
 
 def either(choices: Sequence[str]) -> str:

@@ -14,10 +14,12 @@ _HOME = (
 _EMAIL = (
     r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}@(?:[A-Za-z\d-]{1,63}\.){1,8}(?!service\b)[A-Za-z]{2,24}\b"
 )
-_LOGIN = r"(?<![\w.@/-])(?!git@)[a-z_][\w.-]{0,31}(?=@[\w.-]{1,63}(?::[ ~/]|'s password))"
+_LOGIN = (
+    r"(?<![\w.@/-])(?!git@)[a-z_][\w.-]{0,31}(?=@[\w.-]{1,63}(?::[ ~/]|'s password|\.?\(none\)))"
+)
 _NAMED_USER = (
     r"""(?:\b(?:for user|as user|[Uu]ser(?:name)?[=:])\ ?['"]?|\buser ['"]|--user(?:name)?[= ]"""
-    r"|\b(?:mysql\w*|psql|pg_\w+|mongosh|login|sudo)\b[^|;&\n]{0,100}? -[uU] ?"
+    r"|\b(?:mysql\w*|psql|pg_\w+|mongosh|login|sudo|curl)\b[^|;&\n]{0,100}? -[uU] ?"
     r"|(?i:%2F(?:home|Users)%2F))([A-Za-z][\w.-]{1,30}\w)"
 )
 # These name a role, and are ordinary words in an error too.

@@ -71,6 +71,18 @@ CHANGED = {
         "grep -r --include=*.go x .",
         "zsh: no matches found: --include=*.go",
     ),
+    "git diff > $TMPDIR/a.patch": (
+        "git diff > /tmp/a.patch",
+        "zsh: operation not permitted: /tmp/a.patch",
+    ),
+    "uv run --with pytest-cov pytest --cov=a": (
+        "uv run pytest --cov=a",
+        "pytest: error: unrecognized arguments: --cov=a",
+    ),
+    "GOCACHE=/tmp/go go test .": (
+        "go test .",
+        "pattern .: open /c/go-build/a-d: operation not permitted\nFAIL . [setup failed]",
+    ),
     "sudo apt-get install -y jq": (
         "apt-get install -y jq",
         "E: Could not open lock file /var/lib/dpkg/lock-frontend - open (13: Permission denied)",
@@ -118,6 +130,10 @@ PREPARED = {
     "python -m pip install pyyaml": ("python app.py", NO_MODULE),
     "source .venv/bin/activate": ("pytest", "bash: pytest: command not found"),
     "npm ci": ("npm test", "sh: 1: jest: not found"),
+    "go env -w GOPROXY=https://goproxy.cn": (
+        "go mod download",
+        "go: dial tcp 1.2.3.4:443: i/o timeout",
+    ),
     "colima start": ("docker ps", NO_DAEMON),
     "open -a Docker": ("docker build .", NO_DAEMON),
     "chmod +x run.sh": ("./run.sh", "bash: ./run.sh: Permission denied"),
@@ -143,7 +159,7 @@ PREPARED = {
 @pytest.mark.parametrize("works", CHANGED)
 def test_a_changed_command_is_the_fix(works):
     [fix] = fixes_in(CHANGED[works], works)
-    assert fix.startswith(f"Run `{works}` instead")
+    assert fix.endswith(f", as in `{works}`")
 
 
 @pytest.mark.parametrize("set_up", PREPARED)
@@ -187,6 +203,13 @@ NO_FIX = {
     ],
     "no such files": [("ls docs/*.md", "zsh: no matches found: docs/*.md"), "ls 'docs/*.md'"],
     "another subcommand": [("gh pr view 17 --json x", 'Unknown JSON field: "x"'), "gh pr diff 17"],
+    "a dry run": [("kubectl apply -f a.yaml", NO_HOST), "kubectl apply -f a.yaml --dry-run=client"],
+    "an unknown step": [("git fetch", NO_HOST), "vpnctl go", "git fetch"],
+    "own settings": [
+        ("docker compose up", "yaml: line 4: bad key"),
+        edit("a.yml"),
+        "docker compose up",
+    ],
     "a look": [("jq . a.json", "bash: jq: command not found"), "which jq", "cat a.json"],
     "help": [("tool run --x", "error: unknown flag: --x"), "tool run --help"],
     "silenced": [("git fetch", NO_HOST), "git fetch 2>/dev/null"],
@@ -247,3 +270,40 @@ def test_no_secret_is_carried_along():
     ]
     [attempt] = attempts_in(story)
     assert attempt.remedy and TOKEN not in repr(attempt)
+
+
+@pytest.mark.parametrize(
+    ("error", "step"),
+    [
+        ("error: refused", "poetry config http-basic.corp mia hunter"),
+        ("error: refused", "git config user.name 'Mia hunter'"),
+        ("npm error code E401", "npm config set //npm.corp.example/:_authToken hunter"),
+        ("Authentication is required for gems.test.", "bundle config set gems.test mia:hunter"),
+        ("error: returned 401", "export CORP=hunter"),
+        ("error: returned 401", "CORP=hunter git pull -H 'X-Auth: hunter' --sid=hunter"),
+    ],
+)
+def test_what_stands_where_a_login_would_is_masked(error, step):
+    attempt, *_ = attempts_in([("git pull", error), step, "git pull"])
+    assert "REDACTED" in attempt.remedy.text and "hunter" not in repr(attempt)
+
+
+def test_what_was_for_one_occasion_is_not_repeated():
+    busy = ("npm run dev", "Error: listen EADDRINUSE: address already in use :::3000")
+    assert fixes_in(busy, "kill -9 48211", busy[0]) == ["Run `kill -9 PID` first"]
+    line = "docker exec -it db psql -c 'truncate orders'"
+    [fix] = fixes_in((line, "the input device is not a TTY"), line.replace(" -it", ""))
+    assert fix == "Leave out `-it`, as in `docker exec db psql -c …`"
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "error: could not commit staged changes.",
+        "[ERROR] To see more, re-run Maven with the -e switch.",
+    ],
+)
+def test_a_summary_that_many_faults_print_is_not_the_error(ending):
+    cause = "error: Terminal is dumb, but EDITOR unset"
+    [attempt] = attempts_in([("make", f"{cause}\n{ending}"), "EDITOR=true make"])
+    assert attempt.failure.fault.message[0] == cause

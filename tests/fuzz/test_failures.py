@@ -1,5 +1,7 @@
 """No command or output makes the reading of a failure crash, or lets a secret or an escape by."""
 
+import json
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,9 +11,12 @@ from misakanet.failures.diagnosis import diagnose, diagnose_paste
 from misakanet.failures.known_errors import KnownErrors, as_known, known_errors
 from misakanet.failures.recording import record
 from misakanet.failures.tokens import signature
+from misakanet.fixes.calls import Call, observe
+from misakanet.fixes.tracking import step
 from misakanet.orchestrator.risky_advice import risks_of
 from misakanet.redaction.privacy import Identity
 from misakanet.search.engine import Filters
+from misakanet.storage.memory.sessions import open_failures
 from tests.fuzz.support import TRIED, UNSAFE, examples, spliced, values
 from tests.search.samples import DOZEN, index_of, lesson
 from tests.support import TOKEN
@@ -47,8 +52,12 @@ INDEX = index_of(*DOZEN)
 def test_any_call_is_diagnosed_and_searched(line, output, failed):
     TRIED["failures"] += 1
     command = parse_command(line)
-    assert not command.steps or command.repeats(command.fingerprint())
     failure = diagnose(command, output, failed)
+    seen = observe(Call("", line, output, failed), failure, Identity(), follow=True)
+    waiting = step([], seen).waiting
+    assert open_failures(json.loads(json.dumps(waiting))) == waiting
+    assert not any(attempt.worked for attempt in step(waiting, seen).attempts)
+    step(waiting, observe(Call("", f"A=1 {line} -x", "", False), None, Identity()))
     assert bool(failure.message) == failure.is_error
     assert not UNSAFE.search("".join(failure.message))
     if failure.is_error:

@@ -39,7 +39,7 @@ def test_a_fix_is_recorded_in_silence_and_recalled_once_a_session(node, shop):
 
     agent = Agent(node, shop)
     told = agent.fails("shipit build app --fast")
-    assert fix["id"][:8] in told and "worked once" in told and f"“Run `{MENDED}`" in told
+    assert fix["id"][:8] in told and "worked once" in told and f"`{MENDED}`”" in told
     assert told.count("\n") == 1 and agent.fails() == ""
     agent.runs()
     [again] = misaka_json("fixes", node=node)
