@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import misakanet
-from benchmarks import learning, pointers, quality, speed, swarm, traffic
+from benchmarks import learning, pointers, quality, several_stores, speed, swarm, traffic
 from benchmarks.stores import Generator
 
 PARTS = (
@@ -16,6 +16,7 @@ PARTS = (
     "pointers",
     "traffic",
     "learn",
+    "stores",
     "search",
     "server",
     "add",
@@ -71,6 +72,9 @@ def _run(args: argparse.Namespace, work: Path) -> None:
 
     if "pointers" in args.only:
         pointers.run(args.corpus, args.sets)
+
+    if "stores" in args.only and args.corpus:
+        several_stores.run(args.corpus, rows, work)
 
     sessions = traffic.sessions_in(args.sets) if args.sets else []
     if not sessions and {"traffic", "learn"} & set(args.only):

@@ -70,6 +70,28 @@ def missing(what):
     pytest.skip(f"{what} is not installed")
 
 
+def take_branch(clone, branch, how, deletes=True):
+    """Merge, squash or rebase a branch into main, as a git host does. False if they clash."""
+    git(clone, "fetch", "--prune", "origin")
+    git(clone, "checkout", "-f", "-B", "main", "origin/main")
+    theirs = f"origin/{branch}"
+    steps = {
+        "merge": [("merge", "--no-ff", "-m", "Merge pull request", theirs)],
+        "squash": [("merge", "--squash", theirs), ("commit", "--allow-empty", "-m", "Lessons")],
+        "rebase": [("checkout", "-B", "main", theirs), ("rebase", "-f", "origin/main")],
+    }
+    try:
+        for step in steps[how]:
+            git(clone, *step)
+    except AssertionError:
+        if (clone / ".git/rebase-merge").exists():
+            git(clone, "rebase", "--abort")
+        git(clone, "reset", "--hard", "origin/main")
+        return False
+    git(clone, "push", "origin", "main", *[f":{branch}"] * deletes)
+    return True
+
+
 class Swarm:
     def __init__(self, folder):
         self.folder = folder

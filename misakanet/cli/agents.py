@@ -75,7 +75,7 @@ def mcp(interval: float) -> None:
     from misakanet.node import Node
 
     options = global_options()
-    serve_stdio(lambda: Node(*options), interval)
+    serve_stdio(lambda: Node(*options, unattended=True), interval)
 
 
 def _scope(project: bool) -> Path | None:

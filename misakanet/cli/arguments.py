@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import Any
 
@@ -18,6 +18,15 @@ _LOG_TAIL_BYTES = 4 * 1024 * 1024
 
 def on_terminal() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
+
+
+def is_piped() -> bool:
+    """Whether stdin has something already. An agent's shell may hold it open and send nothing."""
+    import select
+
+    with suppress(OSError, ValueError):
+        return bool(sys.stdin and not on_terminal() and select.select([sys.stdin], [], [], 0.2)[0])
+    return False
 
 
 def read_stdin(limit: int) -> str:

@@ -8,6 +8,7 @@ from misakanet.cli.arguments import case_argument, lesson_argument
 from misakanet.cli.output import (
     emit_json,
     json_option,
+    misaka_in,
     no_push_option,
     note,
     note_delivery,
@@ -37,9 +38,8 @@ def dispute(node: Node, first: str, second: str, remark: str, no_push: bool, as_
     """Open a case between two lessons that disagree."""
     result = node.dispute(first, second, remark, push=not no_push)
     case_id = result.case.id if result.case else "CASE"
-    print_recorded(
-        result, f"They are disputed in {case_id}. See `misaka cases show {case_id}`.", as_json
-    )
+    command = f"{misaka_in(result.delivery.store)} cases show {case_id}"
+    print_recorded(result, f"They are disputed in {case_id}. See `{command}`.", as_json)
 
 
 @click.group(invoke_without_command=True)

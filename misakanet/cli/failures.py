@@ -20,7 +20,7 @@ def _quiet_node() -> "Node":
     """Without `open_node`'s warnings and progress: these commands add nothing but pointers."""
     from misakanet.node import Node
 
-    return Node(*global_options())
+    return Node(*global_options(), unattended=True)
 
 
 # Nothing is a usage error here, since a host takes exit code 2 as an order to block.
@@ -65,7 +65,9 @@ def _remark(words: tuple[str, ...], finished: "Finished") -> str:
     session, line = f"run {date.today()} {os.getcwd()}", shlex.join(words)
     if finished.code == 0:
         return on_other_call(HostEvent("", session, command=line, failed=False))
-    return on_failure(_quiet_node(), session, line, finished.output, os.getcwd())
+    node = _quiet_node()
+    pointers = on_failure(node, session, line, finished.output, os.getcwd())
+    return "\n".join(filter(None, (pointers, node.adoption_notice())))
 
 
 @click.command()

@@ -26,11 +26,15 @@ SECTIONS: dict[str, dict[str, str]] = {
         "edit": "write:edit",
         "retire": "write:retire",
         "restore": "write:restore",
+        "publish": "stores:publish",
         "import": "imports:import_paths",
     },
     "Sharing": {
         "init": "repo:init",
         "join": "repo:join",
+        "stores": "stores:stores",
+        "follow": "stores:follow",
+        "unfollow": "stores:unfollow",
         "sync": "repo:sync",
         "watch": "repo:watch",
         "status": "repo:status",
@@ -42,6 +46,9 @@ SECTIONS: dict[str, dict[str, str]] = {
         "dispute": "cases:dispute",
         "cases": "cases:cases",
         "resolve": "cases:resolve",
+        "mute": "moderating:mute",
+        "unmute": "moderating:unmute",
+        "undo": "moderating:undo",
     },
     "Skills and news": {
         "skill": "skills:skill",
@@ -123,7 +130,7 @@ class _LazyGroup(click.Group):
 @click.option(
     "--repo",
     metavar="PATH",
-    help="The knowledge repo. Default: this folder's, else the last set up.",
+    help="One knowledge repo, alone. Default: the last set up, with the other stores.",
 )
 @click.option(
     "--node",

@@ -12,6 +12,8 @@ import click
 from misakanet.model.text import json_safe, printable
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from misakanet.node import Delivery, Node
     from misakanet.redaction.redact import Redaction
 
@@ -71,10 +73,10 @@ def global_options() -> Options:
     return click.get_current_context().find_object(Options) or Options()
 
 
-def open_node(options: Options | None = None) -> "Node":
+def open_node(options: Options | None = None, here: "Path | None" = None) -> "Node":
     from misakanet.node import Node
 
-    return prepared(Node(*(options or global_options())))
+    return prepared(Node(*(options or global_options()), here=here))
 
 
 def prepared(node: "Node") -> "Node":
@@ -96,6 +98,27 @@ def pass_node(command: Callable[Concatenate["Node", P], None]) -> Callable[P, No
         command(open_node(), *args, **kwargs)
 
     return with_node
+
+
+def pass_own_node(command: Callable[Concatenate["Node", P], None]) -> Callable[P, None]:
+    """For commands about the user's set-up, which ignore a stranger's swarm in this folder."""
+
+    @functools.wraps(command)
+    def with_node(*args: P.args, **kwargs: P.kwargs) -> None:
+        from misakanet.node import Node
+
+        command(prepared(Node(*global_options(), unattended=True)), *args, **kwargs)
+
+    return with_node
+
+
+def misaka_in(store: str) -> str:
+    """How a command about that store's cases begins."""
+    import shlex
+
+    from misakanet.config.folders import private_store
+
+    return f"misaka --repo {shlex.quote(str(private_store()))}" if store == "private" else "misaka"
 
 
 def say(text: str = "", **style: Any) -> None:
@@ -154,16 +177,18 @@ def note_delivery(delivery: "Delivery", redacted: int = 0) -> None:
         from misakanet.cli.wording import counted
 
         note(f"Redacted {counted(redacted, 'secret')}. Revoke any that has been exposed elsewhere.")
+    is_private = delivery.store == "private"
     if delivery.state == "queued":
-        advised = "`misaka sync" in delivery.reason
+        advised = "`misaka sync" in delivery.reason or delivery.proposal
         later = "" if advised else " It goes out with the next write or `misaka sync`."
         note(f"Queued: {delivery.reason}.{later}")
     elif delivery.state == "local":
         if delivery.reason:
             note(f"Not committed yet: {delivery.reason}.")
-        note("Local only: there is no remote. To share, run `misaka init --remote URL`.")
+        alone = "Local only: there is no remote. To share, run `misaka init --remote URL`."
+        note("Private: it stays on this machine." if is_private else alone)
     else:
-        note("Shared.")
+        note("Private: it went to your own remote only." if is_private else "Shared.")
         if delivery.warning:
             note(f"Not pulled: {delivery.warning}.")
     note_cautions(delivery)

@@ -1,15 +1,17 @@
 """`misaka show`, `list` and `history`."""
 
 import sys
+from typing import Any
 
 import click
 
 from misakanet.cli.arguments import lesson_argument
 from misakanet.cli.output import emit_json, json_option, note, note_ignored_folder, pass_node, say
 from misakanet.cli.wording import brief, byline, padded, short_id
-from misakanet.model import applies
+from misakanet.model import applies, reach
 from misakanet.model.text import one_line, printable
 from misakanet.node import Node, Shown
+from misakanet.node.registry import PRIVATE, TEAM
 
 _RENDERED_CHARS = 100_000
 _RELATED = 8
@@ -31,8 +33,9 @@ def show(node: Node, lesson: str, commit: str | None, as_json: bool) -> None:
     shown = node.show(lesson)
     node.note_read(shown.lesson.id)
     if commit:
-        shown = shown._replace(lesson=node.lesson_at(lesson, commit))
-    related = node.related_lessons(shown.lesson.path)[:_RELATED]
+        store, shown = shown.store, shown._replace(lesson=node.lesson_at(lesson, commit))
+        shown.store = store
+    related = node.in_store(shown.store).related_lessons(shown.lesson.path)[:_RELATED]
     if shown.lesson.warning:
         note(f"Warning: {one_line(shown.lesson.path)}: {shown.lesson.warning}")
     if as_json:
@@ -48,7 +51,14 @@ def show(node: Node, lesson: str, commit: str | None, as_json: bool) -> None:
 def print_lesson(shown: Shown) -> None:
     lesson, standing = shown.lesson, shown.standing
     say(lesson.title, bold=True)
-    say(byline(lesson, standing, shown.trust, applies.describe(lesson.header)), dim=True)
+    project, last_day = lesson.project, reach.expiry_in(lesson.header)
+    remarks = (
+        f"store: {shown.store}" if shown.store != TEAM else "",
+        applies.describe(lesson.header),
+        shown.caveat or (project and f"for the project {project}"),
+        f"until {last_day}" if last_day and not shown.caveat.startswith("expired") else "",
+    )
+    say(byline(lesson, standing, shown.trust, *remarks), dim=True)
     tags = f" · tags: {', '.join(lesson.tags)}" if lesson.tags else ""
     say(f"{lesson.id} · {one_line(lesson.path)}{tags}", dim=True)
     if standing.disputed:
@@ -88,22 +98,29 @@ def _print_markdown(text: str) -> None:
 @click.option("--all", "include_all", is_flag=True, help="Also retired lessons, losers and copies.")
 @click.option("-d", "--domain", default="", help="Only this domain.")
 @click.option("--tag", "tags", multiple=True, help="Only lessons with this tag. May be repeated.")
+@click.option(
+    "--store", metavar="NAME", help="Only this store. Default: the team's and the private."
+)
 @json_option
 @pass_node
 def list_lessons(
-    node: Node, include_all: bool, domain: str, tags: tuple[str, ...], as_json: bool
+    node: Node, /, store: str | None, as_json: bool, include_all: bool, **filters: Any
 ) -> None:
     """List the lessons and reference documents."""
-    lessons = node.lessons(include_all=include_all, domain=domain, tags=tags)
-    for warning in node.file_warnings():
-        note(f"Warning: {warning}")
+    lessons = []
+    for source in [node.in_store(store)] if store else node.own_stores():
+        for warning in source.file_warnings():
+            note(f"Warning: {warning}")
+        found = source.lessons(include_all=include_all, **filters)
+        live = {each.path for each in (source.lessons() if include_all else found)}
+        lessons += [(each, source.store, each.path in live) for each in found]
     if as_json:
-        emit_json([each.to_json() for each in lessons])
+        emit_json([each.to_json() | {"store": name} for each, name, _ in lessons])
         return
-    live = {each.path for each in (node.lessons() if include_all else lessons)}
-    for each in lessons:
+    for each, name, is_live in lessons:
         marks = [each.status] if each.retired or each.status == "draft" else []
-        marks += ["set aside"] if each.path not in live and not each.retired else []
+        marks += ["set aside"] if not is_live and not each.retired else []
+        marks += [name] if name == PRIVATE else []
         say(
             f"{short_id(each)}  {padded(each.domain, 14)}  {each.title}"
             + "".join(f" [{m}]" for m in marks)

@@ -34,19 +34,18 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 @click.option("--remote", metavar="URL", help="The git repo to share through.")
 @click.option("--replace-remote", is_flag=True, help="Let --remote replace the present one.")
 @click.option("--issue-form", is_flag=True, help="Add a form for filing feedback as an issue.")
+@click.option("--private", is_flag=True, help="Set up the private store, as with a --remote.")
 @json_option
-def init(
-    path: str | None, remote: str | None, replace_remote: bool, issue_form: bool, as_json: bool
-) -> None:
+def init(path: str | None, remote: str | None, as_json: bool, **options: bool) -> None:
     """Make a knowledge repo or adopt one. Safe to repeat.
 
     Without PATH it uses the current folder if that is empty or has lessons/, and otherwise your
     local store.
     """
     repo, name = global_options()
-    node = Node.init(
-        path or repo, remote, name=name, replace_remote=replace_remote, issue_form=issue_form
-    )
+    if options["private"] and (path or repo):
+        raise click.UsageError("The private store has a place of its own. Leave the path out.")
+    node = Node.init(path or repo, remote, name=name, config=None, **options)
     _print_setup(prepared(node), "Ready", as_json)
 
 
@@ -116,8 +115,14 @@ def sync(node: Node, /, as_json: bool, **options: bool) -> None:
         if not report.held or delivery.reason != str(report.held[0]):
             note(f"Not delivered: {delivery.reason}. It is kept for the next sync.")
         raise SystemExit(EXIT_UNDELIVERED)
+    if _private_work_waits(node):
+        raise SystemExit(EXIT_UNDELIVERED)
     if delivery.warning:
         raise MisakaError(f"Could not pull: {delivery.warning}. Sync again once that is mended.")
+
+
+def _private_work_waits(node: Node) -> bool:
+    return any(store.status().undelivered for store in node.own_stores()[1:])
 
 
 def _print_report(report: SyncReport) -> None:
@@ -221,6 +226,8 @@ def status(node: Node, as_json: bool) -> None:
     for label, value in rows.items():
         if value:
             say(f"{label:<8} {value}")
+    if _private_work_waits(node):
+        note("The private store has work that its remote lacks. Run `misaka sync`.")
     note_ignored_folder(node)
 
 

@@ -17,6 +17,7 @@ from misakanet.cli.wording import byline, padded, short_id
 from misakanet.model.text import one_line
 from misakanet.node import Hit, Node, Results
 from misakanet.node.reading import ENGINES, MAX_RESULTS
+from misakanet.node.registry import TEAM
 
 
 @click.command(cls=FreeText)
@@ -76,19 +77,25 @@ def print_results(
     for position, hit in enumerate(results.hits):
         if position and not titles_only:
             say()
-        say(f"{padded(hit.lesson.title, 60)}  {short_id(hit.lesson)}", bold=True)
+        name = hit.handle if hit.is_shadowed else short_id(hit.lesson)
+        say(f"{padded(hit.lesson.title, 60)}  {name}", bold=True)
         if not titles_only:
-            _print_details(hit, results.match == "strong" and bool(hit.why) and not hit.strong)
+            is_other = (
+                results.match == "strong" and bool(hit.why) and not (hit.strong or hit.caveat)
+            )
+            _print_details(hit, is_other, any(each.store != TEAM for each in results.hits))
         if explain:
             _print_factors(hit)
 
 
-def _print_details(hit: Hit, is_other: bool) -> None:
+def _print_details(hit: Hit, is_other: bool, names_store: bool) -> None:
     setting = f"{hit.setting} ({hit.mismatch})" if hit.mismatch else hit.setting
     languages = ", ".join(f"{each.language} {short_id(each)}" for each in hit.translations)
     more = (
         "not this error" if is_other else "",
+        f"store: {hit.store}" if names_store else "",
         setting,
+        hit.caveat,
         f"also in {languages}" if languages else "",
     )
     say(f"  {byline(hit.lesson, hit.standing, hit.trust, *more)}", dim=True)

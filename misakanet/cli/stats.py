@@ -69,7 +69,7 @@ def stats(node: Node, top: int, as_json: bool) -> None:
 def _help_given(helped: "Help | None") -> list[str]:
     if not (helped and helped.since):
         return ["No agent on this machine has been pointed to a lesson or a fix yet."]
-    fixed = helped.lessons.fixed + helped.fixes.fixed
+    fixed = helped.errors_fixed
     lines = [
         f"Since {helped.since[:10]}, {counted(fixed, 'error')} went away on this machine after an "
         "agent followed a lesson or an earlier fix."

@@ -5,11 +5,19 @@ from typing import Any
 
 import click
 
-from misakanet.cli.arguments import edited, error_options, lesson_argument, on_terminal, read_stdin
+from misakanet.cli.arguments import (
+    edited,
+    error_options,
+    is_piped,
+    lesson_argument,
+    on_terminal,
+    read_stdin,
+)
 from misakanet.cli.output import (
     FreeText,
     emit_json,
     json_option,
+    misaka_in,
     no_push_option,
     not_a_secret_option,
     note,
@@ -81,6 +89,9 @@ applies_option = click.option(
 @click.option(
     "--fix", metavar="ID", help="Make it from one of `misaka fixes`. The text is the cause."
 )
+@click.option("--private", is_flag=True, help="Keep it in your private store, away from the team.")
+@click.option("--project", is_flag=True, help="Point to it only in this folder's code repo.")
+@click.option("--expires", metavar="DATE", help="Point to it until this day, such as 2030-12-31.")
 @click.option("--reference", is_flag=True, help="Save it as a longer document, in reference/.")
 @click.option(
     "--supersedes", metavar="LESSON", help="Retire that lesson and lead its readers here."
@@ -95,8 +106,7 @@ def add(node: Node, /, fix: str | None, no_push: bool, as_json: bool, **options:
     """Write a lesson and share it.
 
     The text is BODY, --content, --file or stdin. With none of those, $EDITOR opens. A file's
-    header gives its title, domain and tags. With --fix, the title and the text are optional, and
-    stdin is read only for `-`.
+    header gives its title, domain and tags. With --fix, the title and the text are optional.
     """
     if fix is None:
         saved = add_lesson(node, push=not no_push, **options)
@@ -119,7 +129,7 @@ def _add_fix(
     **options: Any,
 ) -> Saved:
     text = _given_text(body, content, file) or ""
-    if "-" in (text, file):
+    if "-" in (text, file) or (not text and not file and is_piped()):
         text = read_stdin(limits.LESSON_BYTES)
     elif file:
         text = frontmatter.split(read_text(file, limits.LESSON_BYTES)).body
@@ -173,7 +183,8 @@ def print_saved(saved: Saved, as_json: bool) -> None:
             for other in saved.similar:
                 say(f"  {brief(other)}{' (the same error)' * (other.id in saved.same_error)}")
     if standing.disputed:
-        note(f"Another lesson disagrees with it. See `misaka cases show {standing.case}`.")
+        command = f"{misaka_in(saved.delivery.store)} cases show {standing.case}"
+        note(f"Another lesson disagrees with it. See `{command}`.")
     elif standing.state == "loser":
         note(
             f"This text lost a case, so search skips it. "
@@ -194,6 +205,7 @@ def print_saved(saved: Saved, as_json: bool) -> None:
 @tags_option
 @status_option
 @applies_option
+@click.option("--expires", metavar="DATE", help="Its last day. Empty takes the date away.")
 @error_options("A failed command's output, to record its message too. Empty drops all.")
 @not_a_secret_option
 @no_push_option

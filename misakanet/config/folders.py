@@ -34,3 +34,12 @@ def default_store() -> Path:
 def clones_dir() -> Path:
     """Where `join` puts a clone when it is given no path."""
     return _folder("data", "") / "swarms"
+
+
+def private_store() -> Path:
+    return _folder("data", "") / "private"
+
+
+def followed_dir() -> Path:
+    """Holds the copies of the stores that are followed."""
+    return _folder("data", "") / "followed"

@@ -18,6 +18,7 @@ from misakanet.sync.sync_scheduler import SyncScheduler
 class HermesHub:
     def __init__(self, config_path: PathLike | None = None, *, node: Node | None = None) -> None:
         self.node = node or Node(config=load_config(config_path))
+        self.node.keep_to_one_store()
         self.sync_scheduler = SyncScheduler(
             self.node.sync, self.config.number("sync.interval_minutes")
         )

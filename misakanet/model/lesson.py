@@ -59,8 +59,10 @@ class LessonInfo:
     superseded_by: str = ""
     translated_from: str = ""
     scope: str = ""
+    project: str = ""
+    """The one project that it is for, if any."""
     restricted: bool = False
-    """Whether its header says where it applies."""
+    """Whether its header says where or until when it applies."""
     seq: int = 0
     """For a skill, its event's place in the logical order."""
     former_rev: str = ""
@@ -170,7 +172,8 @@ def parse_lesson(path: str, text: str) -> Lesson:
         superseded_by=label(header.get("superseded_by"), limits.TITLE_CHARS),
         translated_from=label(header.get("translated_from"), limits.TITLE_CHARS),
         scope=label(header.get("scope")).lower(),
-        restricted=bool(header.get("applies")),
+        project=label(header.get("for_project"), limits.TITLE_CHARS),
+        restricted=any(map(header.get, ("applies", "for_project", "expires"))),
         former_rev=label(former_revs.get(rev)) if isinstance(former_revs, dict) else "",
         body=body,
         header=header,

@@ -2,11 +2,13 @@
 
 from misakanet.node.diagnosing import Diagnosing
 from misakanet.node.feedback import Reported, Reporting
+from misakanet.node.following import Store
 from misakanet.node.graph import Graph
 from misakanet.node.import_result import Imported
 from misakanet.node.imports import Importing
 from misakanet.node.inbox import Inbox
 from misakanet.node.judging import Judging
+from misakanet.node.moderating import Moderating, Undone
 from misakanet.node.results import (
     Comparison,
     Delivery,
@@ -43,14 +45,17 @@ __all__ = [
     "Shown",
     "Statistics",
     "Status",
+    "Store",
     "Submitted",
     "SyncReport",
+    "Undone",
 ]
 
 
 class Node(
     Importing,
     Judging,
+    Moderating,
     Skills,
     Inbox,
     Graph,

@@ -20,17 +20,19 @@ from misakanet.node.input_checks import (
     checked_fields,
     checked_header,
     checked_note,
+    project_fields,
 )
 from misakanet.node.location import PathLike
+from misakanet.node.registry import PRIVATE
 from misakanet.node.results import Delivery, Saved
-from misakanet.node.workspace import Workspace
+from misakanet.node.store_set import StoreSet
 from misakanet.storage.catalog import Catalog
 
 if TYPE_CHECKING:
     from misakanet.node.plans.change import Change, Outcome, Plan
 
 
-class Authoring(Workspace):
+class Authoring(StoreSet):
     """With `push` off a write is only committed. The next write or sync delivers it."""
 
     def add(
@@ -51,6 +53,9 @@ class Authoring(Workspace):
         not_secrets: Iterable[str] | str = (),
         error: str | None = None,
         command: str | None = None,
+        private: bool = False,
+        project: bool = False,
+        expires: str | None = None,
     ) -> Saved:
         """Save a lesson and share it. `header` holds further keys to keep.
 
@@ -60,16 +65,22 @@ class Authoring(Workspace):
 
         Secrets are redacted, but for the values in `not_secrets` and those on a line that says
         `not-a-secret`. `error` is the output of the failed `command`, whose message is recorded.
+
+        A `private` one goes to the private store. A `project` one is pointed to only in the code
+        repo that holds the current folder. After the date `expires`, it is not pointed to.
         """
         from misakanet.node.plans.adding import Addition
         from misakanet.redaction.fields import redact_fields
 
         body = checked_body(body)
-        given = checked_fields(title, domain, tags, status, applies)
+        given = checked_fields(title, domain, tags, status, applies, expires)
+        given |= project_fields(self.folder, f"{title}\n{body}") if project else {}
         fields = checked_header(header or {}) | {k: v for k, v in given.items() if v}
         recorded, in_error = checked_error(error, command)
         if supersedes and disputes:
             raise InvalidInput("A lesson either supersedes another or disputes it. Choose one.")
+        store = self.in_store(PRIVATE) if private else self
+        supersedes, disputes = (self._named_in(store, name) for name in (supersedes, disputes))
         keep = self._false_alarms(not_secrets, [fields, body], fields)
         fields, in_fields = redact_fields(fields, keep=keep)
         body, in_body = redact_fields(body, "body", keep)
@@ -88,13 +99,14 @@ class Authoring(Workspace):
                 keep,
                 recorded,
             )
-            return addition.plan(catalog, self._cache.index(catalog))
+            return addition.plan(catalog, store._cache.index(catalog))
 
         if not dry_run:
-            return self._save(plan, push)
-        change, (lesson, outcome, similar, same_error) = self._read(plan)
-        state = "queued" if self._publisher().has_remote else "local"
+            return store._save(plan, push)
+        change, (lesson, outcome, similar, same_error) = store._read(plan)
+        state = "queued" if store._publisher().has_remote else "local"
         delivery = Delivery(state, "this was a dry run, so nothing was saved")
+        delivery.store = store.store
         saved = Saved(lesson, outcome, delivery, change.redacted, similar, dry_run=True)
         saved.same_error = same_error
         return saved.with_redactions(change.redactions)
@@ -142,17 +154,19 @@ class Authoring(Workspace):
         not_secrets: Iterable[str] | str = (),
         error: str | None = None,
         command: str | None = None,
+        expires: str | None = None,
     ) -> Saved:
         """Replace a lesson's text or fields. It keeps its id, path and author.
 
         With `expected_rev`, it is refused if the lesson has changed since it was read.
         `not_secrets`, `error` and `command` are as in `add`. An empty `error` drops those that
-        the lesson records.
+        the lesson records, and an empty `expires` its date.
         """
         from misakanet.node.plans.editing import plan_edit
 
         body = None if body is None else checked_body(body)
-        fields = checked_fields(title, domain, tags, status, applies)
+        fields = checked_fields(title, domain, tags, status, applies, expires)
+        store, name = self._holding(name)
         keep = self._false_alarms(not_secrets, [fields, body])
         recorded, in_error = checked_error(error, command)
         if error is not None and not recorded:
@@ -165,7 +179,7 @@ class Authoring(Workspace):
             change.report(in_error)
             return change, outcome
 
-        return self._save(plan, push)
+        return store._save(plan, push)
 
     def retire(
         self, name: str, reason: str = "", *, by: str | None = None, push: bool = True
@@ -174,7 +188,8 @@ class Authoring(Workspace):
         from misakanet.node.plans.editing import plan_retirement
 
         reason = checked_note(reason)
-        return self._save(
+        store, name, by = self._holding_both(name, by) if by else (*self._holding(name), None)
+        return store._save(
             lambda catalog: plan_retirement(catalog, name, reason, by, self.name, self.clock()),
             push,
         )
@@ -183,7 +198,20 @@ class Authoring(Workspace):
         """Undo a retirement."""
         from misakanet.node.plans.editing import plan_restoration
 
-        return self._save(lambda catalog: plan_restoration(catalog, name, self.clock()), push)
+        store, name = self._holding(name)
+        return store._save(lambda catalog: plan_restoration(catalog, name, self.clock()), push)
+
+    def _named_in(self, store: "Authoring", name: str | None) -> str | None:
+        """A lesson that a new one replaces or disputes must be in the same store."""
+        if not name:
+            return None
+        holder, name = self._holding(name)
+        if holder.store != store.store and not self._is_alone:
+            raise InvalidInput(
+                f"That lesson is in the store {holder.store}, and the new one would be in "
+                f"{store.store}. Add yours without naming it, and flag that one."
+            )
+        return name
 
     def _save(self, plan: "Plan[Outcome]", push: bool) -> Saved:
         """Write a lesson, and describe it after the merge, which may have moved or united it."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from misakanet.model import layout
 from misakanet.model.lesson import Lesson
+from misakanet.node.registry import read_registry
 from misakanet.search.glossary import load_glossary
 from misakanet.search.index import VERSION, IndexDamaged, TextIndex
 from misakanet.storage.catalog import Catalog
@@ -71,7 +72,7 @@ class Cache:
         refresher = self._open()
         catalog = refresher.catalog
         with suppress(Busy):
-            refresher.refresh(self.progress, thorough, wait)
+            refresher.refresh(self.progress, thorough, wait, read_registry().muted)
         self._active = catalog
         try:
             return task(catalog)

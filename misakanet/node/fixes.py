@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from misakanet.config.system import current_identity
-from misakanet.errors import Ambiguous, Forbidden, MisakaError, NotFound
-from misakanet.model.text import one_line
+from misakanet.errors import Ambiguous, Forbidden, InvalidInput, MisakaError, NotFound
+from misakanet.model.text import fold_case, one_line
 from misakanet.node import location
-from misakanet.node.authoring import Authoring
 from misakanet.node.gaps import Gaps
 from misakanet.node.location import PathLike
+from misakanet.node.moving import Moving
 from misakanet.node.results import Saved
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from misakanet.node.learning import Learnt
 
 
-class Fixes(Authoring, Gaps):
+class Fixes(Moving, Gaps):
     """Fixes belong to the user of this machine, and not to a repo. A server must not offer them."""
 
     def fixes(self, include_all: bool = False) -> "list[Fix]":
@@ -84,6 +84,16 @@ class Fixes(Authoring, Gaps):
             raise NotFound(f"Fix {fix.short_id} has stopped working. Write the lesson without it.")
         cause = cause.strip() and checked_body(cause)
         text = lesson_text(fix, (title or "").strip(), cause, current_identity())
+        made = (
+            None
+            if options.get("private")
+            else self._read(lambda catalog: next(iter(catalog.named([fix.lesson])), None))
+        )
+        if made and not made.retired and made.title_key != fold_case(text.title):
+            raise InvalidInput(
+                f"Fix {fix.short_id} is already shared as {made.id}. To improve that lesson, use "
+                f"`misaka edit {made.id[:8]}`."
+            )
         error: dict[str, Any] = {"error": text.error, "command": text.command}
         given = {key: value for key, value in options.items() if value is not None}
         saved = self.add(text.title, text.body, **error | given)
@@ -124,7 +134,7 @@ class Fixes(Authoring, Gaps):
         return [
             fix
             for fix in stored_fixes(lambda table: table.met_with(str(self.root)))
-            if fix.is_proven and fix.may_be_shared and fix.best and not fix.best.risks
+            if fix.best and fix.may_go_unasked
             # The text is from where it was first met and first fixed, which may be a client's.
             if named.issuperset((fix.first_project, fix.best.projects[0]))
         ]

@@ -10,7 +10,7 @@ from misakanet.errors import InvalidInput
 from misakanet.model.events import EDGE_TYPES
 from misakanet.model.text import one_line
 from misakanet.node.results import Recorded
-from misakanet.node.workspace import Workspace
+from misakanet.node.store_set import StoreSet
 from misakanet.storage.catalog.lookup import look_up
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 DIRECTIONS = ("both", "out", "in")
 
 
-class Graph(Workspace):
+class Graph(StoreSet):
     def graph(self) -> "KnowledgeGraph":
         """The graph of the lessons and events as they are now.
 
@@ -62,7 +62,8 @@ class Graph(Workspace):
         from misakanet.model.graph import CONTENT_TYPES, walk
         from misakanet.storage.graph_source import graph_around
 
-        lesson, part = self._read(
+        store, name = self._holding(name)
+        lesson, part = store._read(
             lambda catalog: (found := look_up(catalog, name), graph_around(catalog, found))
         )
         own = lesson.path if lesson.path in part.nodes else lesson.id

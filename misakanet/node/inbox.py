@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from misakanet.files import read_json, write_json
+from misakanet.model import layout
 from misakanet.model.events import describe_vote
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.text import digest, one_line
@@ -40,9 +41,13 @@ class Inbox(Workspace):
 
         What was acknowledged is kept on this machine as a set, so no clock can hide an item.
         """
+        from misakanet.sync import declined
+
         file = self.state_dir / f"inbox-{digest(self.name, length=8)}.json"
         seen = set(map(str, read_json(file, list[str]())))
         items = dict(self._read(lambda catalog: list(_news(catalog, self.name))))
+        for note in declined.notes(self.root / ".git" / layout.PRIVATE):
+            items[digest(note)] = News("declined", one_line(note))
         fresh = [news for key, news in items.items() if key not in seen]
         if acknowledge and fresh:
             write_json(file, sorted(seen | items.keys()))

@@ -1,5 +1,6 @@
 """Check what a writer handed in, before anything is locked or written."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,8 @@ from misakanet.config.system import current_identity
 from misakanet.errors import InvalidInput
 from misakanet.failures.recorded_errors import KEY as ERRORS_KEY
 from misakanet.failures.recorded_errors import RecordedError
-from misakanet.model import frontmatter, limits
+from misakanet.files import is_plain
+from misakanet.model import frontmatter, limits, reach
 from misakanet.model.applies import parse_applies
 from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import STATUSES, split_tags, typed_tags
@@ -33,6 +35,7 @@ def checked_fields(
     tags: Iterable[str] | str | None,
     status: str | None,
     applies: Iterable[str] | None,
+    expires: str | None = None,
 ) -> Header:
     """The header fields that were given."""
     fields: Header = {}
@@ -48,7 +51,34 @@ def checked_fields(
             raise InvalidInput(f"{one_line(status, 40)!r} is no status. Use {', '.join(STATUSES)}.")
     if applies is not None:
         fields["applies"] = parse_applies([applies] if isinstance(applies, str) else applies)
+    if expires is not None:
+        fields[reach.EXPIRES] = expires and reach.checked_expiry(expires)
     return fields
+
+
+def project_fields(folder: str | None, text: str) -> Header:
+    """The project that holds the folder, and those of its files that the text names."""
+    from misakanet.storage.git.projects import checkout_of
+
+    top, names = checkout_of(folder or ".") if folder is not None else ("", ())
+    # A remote on this machine's disks means nothing on another, and may name its user.
+    portable = [name for name in names if not os.path.isabs(name) and not name.startswith(".")]
+    if not portable:
+        raise InvalidInput(
+            "A project's lesson is written inside its git repo, which needs a remote or a commit. "
+            "Go there, or add it for every project."
+        )
+    bases = (top, os.path.realpath(folder or "."))
+    places = (
+        os.path.join(base, path)
+        for path in reach.paths_in(text.replace(f"{top}/", ""))
+        for base in bases
+    )
+    found = (
+        os.path.relpath(each, top).replace(os.sep, "/") for each in places if os.path.lexists(each)
+    )
+    cited = list(dict.fromkeys(filter(is_plain, found)))[: limits.TAGS]
+    return {reach.PROJECT: portable[0], reach.CITES: cited}
 
 
 def checked_header(header: Mapping[str, Any]) -> Header:

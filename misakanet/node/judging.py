@@ -1,13 +1,15 @@
 """Votes, disputes, cases and verdicts. All of it works offline, on any clone."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
 from misakanet.model.events import VOTE_VALUES
 from misakanet.node.input_checks import checked_error, checked_note
+from misakanet.node.registry import PRIVATE
 from misakanet.node.results import Comparison, Recorded, Scanned
-from misakanet.node.workspace import Workspace
+from misakanet.node.store_set import StoreSet
 from misakanet.orchestrator.confidence import is_author, may_approve
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ UNRELATED = "unrelated"
 FLAG_REASONS = (*(value for value in VOTE_VALUES if value != "confirm"), UNRELATED)
 
 
-class Judging(Workspace):
+class Judging(StoreSet):
     def confirm(
         self,
         name: str,
@@ -69,9 +71,17 @@ class Judging(Workspace):
 
         note = checked_note(note)
         error, in_error = checked_error(output, command)
-        change, lesson = self._write(
-            lambda catalog: plan_vote(catalog, name, value, note, self.name, error), push
-        )
+        store, name = self._holding(name)
+        plan = partial(plan_vote, name=name, value=value, note=note, node=self.name, error=error)
+        if store._is_followed and not self._is_alone:
+            # The followed store is never written, and the team need not learn what was read.
+            planned, lesson = store._read(plan)
+            change = self.in_store(PRIVATE)._write_events(
+                planned.message, lambda _: planned.events, push
+            )
+            change.report(planned.redactions)
+        else:
+            change, lesson = store._write(plan, push)
         change.report(in_error)
         remark = "" if change.events else "This node has already cast that vote."
         approves = value == "confirm" and may_approve(self.name, lesson)
@@ -84,8 +94,11 @@ class Judging(Workspace):
         from misakanet.node.plans.cases import paths_in, plan_dispute
 
         note = checked_note(note)
-        change, path = self._write(lambda catalog: plan_dispute(catalog, first, second, note), push)
-        return change.result(case=next((c for c in self.cases() if path in paths_in(c)), None))
+        store, first, second = self._holding_both(first, second)
+        change, path = store._write(
+            lambda catalog: plan_dispute(catalog, first, second, note), push
+        )
+        return change.result(case=next((c for c in store.cases() if path in paths_in(c)), None))
 
     def cases(self, include_resolved: bool = False) -> "list[Case]":
         """The pending cases, then any resolved ones."""

@@ -1,7 +1,7 @@
 """Search, show, list and history. None of these uses the network or changes the repo."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from misakanet.errors import InvalidInput, MisakaError
 from misakanet.failures.excerpt import focus, is_log
@@ -10,9 +10,11 @@ from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.text import encodable, one_line
 from misakanet.node.input_checks import tag_list
 from misakanet.node.results import Revision, Shown
-from misakanet.node.workspace import Workspace
+from misakanet.node.store_set import StoreSet
+from misakanet.search.caveats import Here
 from misakanet.search.engine import Engine, Filters
-from misakanet.search.finder import Results, find, trust_in
+from misakanet.search.finder import Hit, Results, find, trust_in
+from misakanet.search.merging import merged
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.lookup import read_named
 
@@ -25,7 +27,7 @@ _ECHOED_CHARS = 10_000
 _WARNINGS_NAMED = 3
 
 
-class Reading(Workspace):
+class Reading(StoreSet):
     def search(
         self,
         query: str,
@@ -61,27 +63,34 @@ class Reading(Workspace):
         filters = Filters(encodable(domain), tag_list(tags), tuple(kinds), scope)
         with_vectors = self.config.flag("search.semantic") if semantic is None else semantic
 
-        def run(catalog: Catalog) -> Results:
-            notes: list[str] = []
-            ranker = self._engine(catalog, engine, with_vectors, wait, notes)
-            hits = find(
-                catalog,
-                ranker,
-                query,
-                top,
-                filters,
-                include_all,
-                hide_drafts,
-                self.clock(),
-                self.system,
-                failure,
-            )
-            warnings = _warnings(catalog, {hit.lesson.path for hit in hits})
-            results = Results(query, hits, (*warnings, *notes))
-            results.failure = failure
-            return results
+        here = Here(self.folder, self.clock())
 
-        return self._read(run, wait=wait)
+        def ask(store: Self) -> tuple[list[Hit], list[str]]:
+            def run(catalog: Catalog) -> tuple[list[Hit], list[str]]:
+                notes: list[str] = []
+                ranker = store._engine(catalog, engine, with_vectors, wait, notes)
+                choice = (top, filters, include_all, hide_drafts)
+                hits = find(
+                    catalog, ranker, query, *choice, self.clock(), self.system, failure, here
+                )
+                for hit in hits:
+                    hit.store, hit.is_followed = store.store, store._is_followed
+                # The reader cannot mend a followed store's files.
+                paths = {hit.lesson.path for hit in hits}
+                return hits, [*([] if store._is_followed else _warnings(catalog, paths)), *notes]
+
+            return store._read(run, wait=wait)
+
+        left_out: list[str] = []
+        answers = [ask(self)]
+        # An engine of the caller's own knows only this store.
+        if isinstance(engine, str):
+            answers += [answer for _, answer in self._ask_others(ask, left_out)]
+        hits = [hit.with_snippet(query) for hit in merged((each for each, _ in answers), top)]
+        notes = dict.fromkeys(note for _, each in answers for note in each)
+        results = Results(query, hits, (*notes, *left_out))
+        results.failure = failure
+        return results
 
     def _engine(
         self, catalog: Catalog, engine: str | Engine, semantic: bool, wait: bool, notes: list[str]
@@ -104,14 +113,20 @@ class Reading(Workspace):
 
     def show(self, name: str) -> Shown:
         """One lesson in full. `name` is an id, a unique id prefix, a slug or a path."""
+        store, name = self._holding(name)
 
         def describe(catalog: Catalog) -> Shown:
             lesson = read_named(catalog, name)
             standing = catalog.standing(lesson)
             trust = trust_in(catalog, [lesson], self.clock())[lesson.path]
-            return Shown(lesson, standing, trust, catalog.at(standing.leads_to))
+            shown = Shown(lesson, standing, trust, catalog.at(standing.leads_to))
+            shown.store, shown.caveat = (
+                store.store,
+                Here(self.folder, self.clock()).caveat(lesson).remark,
+            )
+            return shown
 
-        return self._read(describe)
+        return store._read(describe)
 
     def lessons(
         self,
@@ -139,13 +154,15 @@ class Reading(Workspace):
         """A lesson's commits, votes and verdicts, newest first."""
         from misakanet.node.views.history import history
 
-        return self._read(lambda catalog: history(catalog, read_named(catalog, name)))
+        store, name = self._holding(name)
+        return store._read(lambda catalog: history(catalog, read_named(catalog, name)))
 
     def lesson_at(self, name: str, commit: str) -> Lesson:
         """A lesson as it was at a commit of its history."""
         from misakanet.node.views.history import lesson_at
 
-        return lesson_at(self.root, self._read(lambda catalog: read_named(catalog, name)), commit)
+        store, name = self._holding(name)
+        return lesson_at(store.root, store._read(lambda catalog: read_named(catalog, name)), commit)
 
 
 def _warnings(catalog: Catalog, shown: set[str] | None = None) -> list[str]:

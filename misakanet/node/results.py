@@ -33,10 +33,14 @@ class _Delivery(NamedTuple):
 class Delivery(_Delivery):
     cautions: tuple[str, ...] = ()
     """Sentences on what the user should put right, though it did not stop the write."""
+    proposal: str = ""
+    """While it waits for review: the link, or else the branch."""
+    store: str = "team"
 
     def to_json(self) -> dict[str, Any]:
         cautions = {"cautions": list(self.cautions)} if self.cautions else {}
-        return {"delivery": self.state, "reason": self.reason} | cautions
+        proposal = {"proposal": self.proposal} if self.proposal else {}
+        return {"delivery": self.state, "reason": self.reason} | cautions | proposal
 
 
 class WithRedactions:
@@ -71,6 +75,7 @@ class Saved(_Saved, WithRedactions):
         return {
             **self.lesson.to_json(),
             **self.delivery.to_json(),
+            "store": self.delivery.store,
             "outcome": self.outcome,
             "redacted": self.redacted,
             **self._redactions_json(),
@@ -122,12 +127,18 @@ class Scanned(NamedTuple):
     """None if there was nothing to record."""
 
 
-class Shown(NamedTuple):
+class _Shown(NamedTuple):
     lesson: Lesson
     standing: Standing
     trust: Trust
     successor: LessonInfo | None = None
     """What to read instead, if this is not live."""
+
+
+class Shown(_Shown):
+    store: str = ""
+    caveat: str = ""
+    """As on a hit."""
 
     @property
     def errors(self) -> list[RecordedError]:
@@ -139,6 +150,8 @@ class Shown(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         return self.lesson.to_json() | {
+            "store": self.store,
+            "caveat": self.caveat,
             "errors": [each._asdict() for each in self.errors],
             "risks": list(self.risks),
             "discredited": self.trust.discredited,

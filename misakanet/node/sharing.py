@@ -1,31 +1,26 @@
 """What a sync sends without being asked: counts, and, where the user chose so, drafts and gaps."""
 
-from datetime import timedelta
 from typing import Any
 
 from misakanet.errors import MisakaError
 from misakanet.node.fixes import Fixes
+from misakanet.node.registry import TEAM
 from misakanet.storage.catalog import Catalog
 
 _MOST_DRAFTS = 10
 _MOST_LESSONS = 500
-_BETWEEN_BACKGROUND_LOOKS = timedelta(minutes=10)
 
 
 class Sharing(Fixes):
-    def _commit_findings(self, in_background: bool = False) -> list[str]:
+    def _commit_findings(self) -> list[str]:
         """Commit them for the sync to deliver. Gives notes for the user."""
         from misakanet.storage.memory.database import memory_file
 
-        last, now = self._latest.findings_at, self.clock()
-        if not (self.config.flag("fixes.record") and memory_file().exists()):
+        if self.store != TEAM or not (self.config.flag("fixes.record") and memory_file().exists()):
             return []
-        if in_background and last and abs(now - last) < _BETWEEN_BACKGROUND_LOOKS:
-            return []
-        self._latest.findings_at = now
         try:
             notes = self._commit_drafts()
-            if self._publisher().has_remote and self._read(self._usage_event):
+            if self._publisher().takes_counts and self._read(self._usage_event):
                 self._write_events("Report what the lessons did", self._usage_event, push=False)
         except MisakaError as error:
             return [f"This machine's counts and drafts were not sent: {error}"]

@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from misakanet.model import reach
 from misakanet.model.events import Event
 from misakanet.model.lesson import LessonInfo, parse_time
 from misakanet.node.workspace import Workspace
@@ -52,7 +53,7 @@ class _Statistics(NamedTuple):
     flagged: list[Doubt]
     """Flagged on their present text."""
     stale: list[LessonInfo]
-    """Flagged as stale, or neither changed nor confirmed for a year."""
+    """Flagged as stale, expired, or neither changed nor confirmed for a year."""
 
 
 class Statistics(_Statistics):
@@ -130,7 +131,9 @@ def _statistics(
             reused.append(Reuse(lesson, tuple(confirms)))
         if flags:
             flagged.append(Doubt(lesson, tuple(flags.items())))
-        if "stale" in flags.values() or _is_old(lesson, list(confirms.values()), now):
+        whole = catalog.read(lesson.path) if lesson.restricted else None
+        is_over = whole and reach.is_expired(whole.header, now)
+        if is_over or "stale" in flags.values() or _is_old(lesson, list(confirms.values()), now):
             stale.append(lesson)
     nodes = nodes | {event.node for event in catalog.events()}
     nodes |= _adding_nodes(catalog, [each for each in lessons if each.source not in nodes])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from misakanet.config import Config, cache_dir, load_config, state_dir
-from misakanet.config.folders import default_store
+from misakanet.config.folders import default_store, private_store
 from misakanet.config.system import current_os
 from misakanet.errors import Forbidden, NotFound
 from misakanet.model.events import Event
@@ -15,6 +15,7 @@ from misakanet.model.text import digest
 from misakanet.node import location
 from misakanet.node.cache import Cache
 from misakanet.node.location import PathLike
+from misakanet.node.registry import PRIVATE, TEAM, registry_damage
 from misakanet.node.results import Recorded
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.refresh import Progress
@@ -32,25 +33,40 @@ T = TypeVar("T")
 class _Latest:
     """A node's copies share this, so that a hub does not load the graph for each request."""
 
-    graph: "KnowledgeGraph | None" = None
-    findings_at: datetime | None = None
-    """When this machine's counts and drafts were last looked at."""
+    def __init__(self) -> None:
+        self.graph: KnowledgeGraph | None = None
+        self.chores_at: datetime | None = None
+        """When the background last sent counts and refreshed the other stores."""
+        self.stores: dict[Path, Workspace] = {}
 
 
 class Workspace:
     def __init__(
-        self, repo: PathLike | None = None, name: str | None = None, config: Config | None = None
+        self,
+        repo: PathLike | None = None,
+        name: str | None = None,
+        config: Config | None = None,
+        *,
+        unattended: bool = False,
+        here: Path | None = None,
     ) -> None:
-        """Without `repo` or `name`, they are found as the command line finds them."""
+        """Without `repo` or `name`, they are found as the command line finds them.
+
+        A `repo` is read alone. Otherwise the private and the followed stores are read with it.
+        `unattended`, for hooks and servers, ignores a swarm in the current folder that the user
+        never chose. `here` is a folder to take for that swarm, though it has no swarm.yaml.
+        """
         self.config = config or load_config()
-        self.warnings = list(self.config.warnings)
-        root = location.named_repo(repo)
-        if not root and (root := location.last_repo()) and not root.is_dir():
-            self.warnings.append(
-                f"{root} is gone, so the local store is used. Run `misaka join URL` to rejoin."
-            )
-            root = None
-        self.root = root or location.absolute(default_store())
+        place = location.locate(repo, unattended, here)
+        self.warnings = [*self.config.warnings, *filter(None, [place.warning, registry_damage()])]
+        self.root = place.root
+        self.store = PRIVATE if self.root == location.absolute(private_store()) else TEAM
+        """The name of the store that it writes to."""
+        self.folder: str | None = ""
+        """Where its user works, which names the project. Empty: the current one. None: unknown."""
+        self._is_alone, self._refusal, self._ignored = place.is_alone, place.refusal, place.ignored
+        self._is_followed = location.is_mirror(self.root)
+        self._own_events: Callable[[], list[Event]] = list
         self.name = location.node_name(name, self.config, self.root)
         self.system = current_os()
         """The user's OS. It weighs search results, and new lessons record it."""
@@ -115,10 +131,22 @@ class Workspace:
         The task must change nothing, because it runs again after a damaged cache is rebuilt.
         """
         self._require_folder()
-        return self._cache.use(task, thorough, wait)
+        own_events = self._own_events()
+
+        def run(catalog: Catalog) -> T:
+            catalog.own_events = own_events
+            return task(catalog)
+
+        return self._cache.use(run, thorough, wait)
 
     def _require_folder(self) -> None:
-        if not self.root.is_dir() and self.root != location.absolute(default_store()):
+        if self._is_followed and not self.root.is_dir():
+            raise NotFound(
+                f"{self.root} is gone. Follow it again, or run `misaka unfollow {self.store}`."
+            )
+        if not self.root.is_dir() and self.root not in map(
+            location.absolute, (default_store(), private_store())
+        ):
             raise NotFound(
                 f"There is no knowledge repo at {self.root}. "
                 "Check the path, or make one with `misaka init` or `misaka join URL`."
@@ -145,10 +173,20 @@ class Workspace:
     def _publisher(self) -> "Publisher":
         from misakanet.node.clone.publisher import Publisher
 
+        if self._refusal:
+            raise Forbidden(self._refusal)
+        if self._is_followed:
+            raise Forbidden(
+                "That is in a followed store, which is never written. Flag the lesson, or add one "
+                "of your own."
+            )
         self._require_folder()
         timeout = self.config.number("sync.timeout_seconds")
         own_name = self.name == self._own_name and not self.config.flag("node.shared_name")
-        return Publisher(self.root, self.name, timeout, self.fence, own_name)
+        publisher = Publisher(self.root, self.name, timeout, self.fence, own_name)
+        # The tracker is the team's, and must not hear of a private lesson.
+        publisher.config = self.config if self.store == TEAM else None
+        return publisher
 
     def _write(self, plan: "Plan[T]", push: bool) -> "tuple[Change, T]":
         """Run a plan on one snapshot, taken under the write lock, and publish its change."""
@@ -184,9 +222,15 @@ class Workspace:
         with publisher.writing():
             change, value = make()
             events = event_files(self.root, change.events, self.name, change.last_seq, self.clock())
-            publisher.commit(change.files | events, change.vouched, change.message)
+            publisher.commit(change.files | events, change.vouched, change.message, change.removed)
         change.delivery = publisher.deliver(send=push)
+        change.delivery.store = self.store
+        change.delivery.cautions += tuple(self._after_exchange(publisher))
         return change, value
+
+    def _after_exchange(self, publisher: "Publisher") -> list[str]:
+        """For a family that has more to do once the remote has answered. Gives warnings."""
+        return []
 
     def _warm(self, thorough: bool = False) -> None:
         """Index what changed now, so that the next search need not."""

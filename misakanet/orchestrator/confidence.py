@@ -91,10 +91,7 @@ class ConfidenceModel:
         """`votes` are those on this lesson. Each node's latest counts, and never the author's."""
         votes = list(votes)
         latest = sorted(counted_votes(lesson, votes).items())
-        support = sum(
-            _VOTE_WEIGHTS[vote["value"]] * (1.0 if vote["rev"] == lesson.rev else OLDER_REV_WEIGHT)
-            for _, vote in latest
-        )
+        support = sum(_weight(vote, lesson) for _, vote in latest)
         trust = Trust(
             authority=self.authority(lesson.author),
             recency=self.recency(parse_time(lesson.updated), now),
@@ -109,6 +106,14 @@ class ConfidenceModel:
         trust.earlier = frozenset(node for node, vote in latest if vote["rev"] != lesson.rev)
         trust.approved = is_approved(lesson, votes)
         return trust
+
+
+def _weight(vote: Event, lesson: LessonInfo) -> float:
+    weight = _VOTE_WEIGHTS[vote["value"]]
+    if vote["rev"] == lesson.rev:
+        return weight
+    # That an author's text worked says nothing for what another node has made of it.
+    return 0.0 if weight > 0 and lesson.author != lesson.source else weight * OLDER_REV_WEIGHT
 
 
 def counted_votes(lesson: LessonInfo, votes: Iterable[Event]) -> dict[str, Event]:

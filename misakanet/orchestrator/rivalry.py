@@ -64,6 +64,7 @@ def _structural(lessons: Iterable[LessonInfo], event_targets: EventTargets) -> I
         # Keyed by language, since a translation is no rival.
         if not lesson.translated_from:
             key = f"{lesson.kind}/{lesson.language}/{lesson.title_key}"
+            key += f"/{lesson.project}" if lesson.project else ""
             namesakes[key][lesson.topic].add(lesson.path)
         if lesson.alternative_of:
             origin = event_targets.find(lesson.alternative_of)

@@ -9,14 +9,15 @@ from misakanet.node import Node
 
 
 def script_repo() -> str | None:
-    """`MISAKA_REPO`, `LESSONS_DIR`, or a current folder with lessons/index.md. Else the usual."""
+    """`MISAKA_REPO` or `LESSONS_DIR`."""
     if named := os.environ.get("MISAKA_REPO"):
         return named
     if lessons := os.environ.get("LESSONS_DIR"):
         folder = Path(lessons).expanduser().absolute()
         return str(folder.parent if folder.name == layout.LESSONS else folder)
-    return "." if os.path.isfile(layout.INDEX) else None
+    return None
 
 
 def script_node(name: str | None = None) -> Node:
-    return open_node(Options(script_repo(), name))
+    """To these scripts, a current folder with lessons/index.md is a swarm too."""
+    return open_node(Options(script_repo(), name), Path() if os.path.isfile(layout.INDEX) else None)

@@ -11,6 +11,7 @@ from misakanet.model.standing import Standing
 from misakanet.orchestrator.confidence import ConfidenceModel, Trust
 from misakanet.orchestrator.risky_advice import risks_of
 from misakanet.search import weights
+from misakanet.search.caveats import Here
 from misakanet.search.engine import Engine, Filters, Match
 from misakanet.search.index import TextIndex
 from misakanet.search.snippet import fix_line, snippet
@@ -48,6 +49,28 @@ class Hit(_Hit):
     """Whether it fits the failure well enough to tell an agent that has not asked."""
     whole: Lesson | None = None
     """The lesson with its text."""
+    store: str = ""
+    is_followed: bool = False
+    is_shadowed: bool = False
+    """Whether a store that comes first has another lesson with this id."""
+    caveat: str = ""
+    """Such as that it has expired, is for another project, or cites a file that is gone."""
+    replaces: tuple[str, ...] = ()
+    """The other nodes whose lessons it has superseded."""
+
+    @property
+    def handle(self) -> str:
+        """What to call it in a command."""
+        return f"{self.store}:{self.lesson.id}" if self.is_shadowed else self.lesson.id
+
+    def changed(self, **fields: Any) -> "Hit":
+        """`_replace`, which alone would drop the attributes."""
+        other = self._replace(**fields)
+        vars(other).update(vars(self))
+        return other
+
+    def with_snippet(self, query: str) -> "Hit":
+        return self.changed(snippet=snippet(self.whole, query)) if self.whole else self
 
     @cached_property
     def risks(self) -> tuple[str, ...]:
@@ -72,6 +95,9 @@ class Hit(_Hit):
 
     def to_json(self) -> dict[str, Any]:
         return self.lesson.to_json() | {
+            "store": self.store,
+            "caveat": self.caveat,
+            "replaces": list(self.replaces),
             "score": float(f"{self.score:.5g}"),
             "confidence": self.confidence,
             "disputed": self.disputed,
@@ -127,12 +153,14 @@ def find(
     hide_drafts: bool,
     now: datetime,
     system: str,
-    failure: "Failure | None" = None,
+    failure: "Failure | None",
+    here: Here,
 ) -> list[Hit]:
+    """The hits have no snippets yet, as most are dropped when several stores are searched."""
     limit = max(_FEWEST_CANDIDATES, 2 * top)
     while True:
         matches = _matches(catalog, engine, query, limit, filters, failure)
-        hits, grades = _weighed(catalog, matches, query, filters, include_all, now, system)
+        hits, grades = _weighed(catalog, matches, query, filters, include_all, now, system, here)
         hits = hits if include_all else _fold_translations(hits)
         wanted = [hit for hit in hits if not (hide_drafts and hit.lesson.status == "draft")]
         # Retired lessons and copies may have crowded the live ones out.
@@ -143,11 +171,14 @@ def find(
     for hit in (wanted or hits)[:top]:
         if lesson := catalog.read(hit.lesson.path):
             described = applies.describe(lesson.header)
-            hit = hit._replace(snippet=snippet(lesson, query), setting=described)
+            hit = hit._replace(setting=described)
             versions = [grades[each.path] for each in (hit.lesson, *hit.translations)]
             decisive = max(versions, key=lambda match: (match.sure, match.strong))
-            hit.why, hit.sure = decisive.why, decisive.sure
+            hit.caveat, rules_out = here.caveat(lesson)
+            hit.why, hit.sure = decisive.why, decisive.sure and not rules_out
             hit.whole = lesson
+            earlier = {each.source for each in catalog.superseded_for(lesson.path)}
+            hit.replaces = tuple(sorted(earlier - {lesson.source}))
             shown.append(hit)
     return shown
 
@@ -195,6 +226,7 @@ def _weighed(
     include_all: bool,
     now: datetime,
     system: str,
+    here: Here,
 ) -> tuple[list[Hit], dict[str, Match]]:
     """The hits, and for each one's path the match that led to it."""
     matched = {each.path: each for each in catalog.among("path", [m.path for m in matches])}
@@ -218,17 +250,19 @@ def _weighed(
     for match, lesson, standing, via in found.values():
         whole = catalog.read(lesson.path) if lesson.restricted else None
         mismatch = applies.mismatch(whole.header, system, query) if whole else ""
+        is_ruled_out = bool(whole and here.caveat(whole).rules_out)
+        strong = match.strong and not is_ruled_out
         factors = {
             "text": match.score,
             "trust": trusts[lesson.path].rank_weight,
             "status": weights.DRAFT if lesson.status == "draft" or not standing.live else 1.0,
-            "setting": weights.OTHER_SETTING if mismatch else 1.0,
-            "match": 1.0 if match.strong else weights.WEAK_MATCH,
+            "setting": weights.OTHER_SETTING if mismatch or is_ruled_out else 1.0,
+            "match": 1.0 if strong else weights.WEAK_MATCH,
         }
         score = math.prod(factors.values())
         trust = trusts[lesson.path]
         hits.append(
-            Hit(lesson, score, match.strong, standing, trust, factors, mismatch=mismatch, via=via)
+            Hit(lesson, score, strong, standing, trust, factors, mismatch=mismatch, via=via)
         )
     hits.sort(key=lambda hit: (-hit.score, hit.lesson.path))
     return hits, {path: match for path, (match, *_) in found.items()}

@@ -1,4 +1,4 @@
-"""swarm.yaml: the repo's format and the swarm's name."""
+"""swarm.yaml: the repo's format, the swarm's name, and whether work is reviewed."""
 
 import json
 import os
@@ -16,6 +16,8 @@ class Swarm(NamedTuple):
     name: str
     format: int = layout.FORMAT
     problem: str = ""
+    review: bool = False
+    """Whether all work goes through a pull request."""
 
 
 def read_swarm(root: Path) -> Swarm:
@@ -36,7 +38,8 @@ def parse_swarm(text: str, default_name: str = "") -> Swarm:
     version = label(data.get("format", layout.FORMAT), 9) if isinstance(data, dict) else ""
     if not version.isdecimal():
         return Swarm(default_name, problem="it has no whole number under `format`")
-    return Swarm(label(data.get("name")) or default_name, int(version))
+    review = label(data.get("review")).lower() in ("true", "yes", "on")
+    return Swarm(label(data.get("name")) or default_name, int(version), review=review)
 
 
 def render_swarm(name: str) -> str:

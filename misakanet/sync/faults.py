@@ -28,7 +28,10 @@ _NO_CONNECTION = re.compile(
 _UNSUPPORTED = "the receiving end does not support"
 _UNSIGNED_PUSH = re.compile("failed to sign the push|ssh fingerprint for key|defaultKeyCommand")
 _SIGNATURE = re.compile(r"\b(?:un)?signed\b(?!-off)|signature|\bGPG\b", re.IGNORECASE)
-_PROTECTED = re.compile(r"protected branch|(?:pull|merge) request", re.IGNORECASE)
+_PROTECTED = re.compile(
+    r"protected branch|branch \S* ?is protected|(?:pull|merge) request|required status check",
+    re.IGNORECASE,
+)
 
 
 class RemoteFault(MisakaError):
@@ -37,6 +40,8 @@ class RemoteFault(MisakaError):
     def __init__(self, message: str, refused: bool = False) -> None:
         super().__init__(message)
         self.refused = refused
+        self.is_protected = False
+        """Whether the branch takes changes only through review."""
 
 
 def lost_race(result: Result) -> bool:
@@ -58,13 +63,17 @@ def explain(result: Result, remote: str, root: Path) -> RemoteFault:
             f"one of {remote} and this repo uses SHA-1, and the other SHA-256. Run "
             f"`misaka join URL NEW-FOLDER`, and then `misaka import {root}`"
         )
-    if _NO_ACCESS.search(said) and not _DECLINED.search(said):
+    if _NO_ACCESS.search(said) and not (
+        _DECLINED.search(said) or (refused and _PROTECTED.search(said))
+    ):
         return RemoteFault(
             f"{remote} denied access: {said}. "
             "Give git a credential helper or an SSH key that works without a prompt"
         )
     if refused:
-        return RemoteFault(f"{remote} refused the push: {said}. {_next_step(said)}", refused=True)
+        fault = RemoteFault(f"{remote} refused the push: {said}. {_next_step(said)}", refused=True)
+        fault.is_protected = bool(_PROTECTED.search(said)) and not _SIGNATURE.search(said)
+        return fault
     answered = _UNSUPPORTED in result.err
     if not answered and (result.code == TIMED_OUT or _NO_CONNECTION.search(result.err)):
         return RemoteFault(f"{remote} is unreachable: {said}")

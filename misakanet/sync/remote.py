@@ -15,6 +15,7 @@ from misakanet.storage.git.repo import Repo, Result
 from misakanet.sync.faults import RemoteFault, explain, lost_race
 
 INBOXES = "misaka/inbox/"
+PROPOSALS = "misaka/review/"
 
 Fence = Callable[[Callable[[Sequence[str]], Result]], Result]
 """Wraps a push of the main branch. It is given a function that pushes with further `git push`
@@ -76,6 +77,8 @@ class Remote:
         self.branch = self.upstream if follows else local_branch
         self.start = ""
         """While the remote lacks a branch that the user chose: the tip of its default branch."""
+        self.proposal = ""
+        """This clone's branch for review, which is fetched too. No other node's is."""
         self._tracking = f"refs/remotes/{self.name}/"
 
     def _belongs_to_another(self, name: str) -> bool:
@@ -115,7 +118,7 @@ class Remote:
 
     def _fetch(self, *also: str) -> Published:
         # As patterns, so that a branch that does not exist yet is no error.
-        names = [f"{name}*" for name in (self.branch, INBOXES, *also)]
+        names = [f"{name}*" for name in (self.branch, INBOXES, self.proposal, *also) if name]
         options = (
             "--progress",
             "--prune",
@@ -140,7 +143,7 @@ class Remote:
         """The main branch and the inboxes, without one whose name no clone can store."""
         listed = self.repo.network("ls-remote", "--heads", self.name, timeout=self.timeout).out
         names = re.findall(r"\trefs/heads/(.*)", listed)
-        return [name for name in names if name == self.branch or inbox_base(name)]
+        return [name for name in names if name in (self.branch, self.proposal) or inbox_base(name)]
 
     def default_branch(self) -> str:
         """The branch that a plain `git clone` would check out. Empty if the remote won't say."""
@@ -188,6 +191,21 @@ class Remote:
         """
         name = f"{INBOXES}{slugify(node)}-{commit[:12]}-{tip[:12]}"
         return not self._push(f"{commit}:refs/heads/{name}").code
+
+    def tip_of(self, branch: str) -> str:
+        """As of the last fetch or push. Empty if the remote lacks it."""
+        return self.repo.resolve(self._tracking + branch) if branch else ""
+
+    def push_proposal(self, branch: str, commit: str, expected: str) -> str:
+        """Set our own branch, or with no commit delete it, if it is still at `expected`.
+
+        Gives what the server said.
+        """
+        ref = f"refs/heads/{branch}"
+        result = self._push(f"{commit}:{ref}", f"--force-with-lease={ref}:{expected}")
+        if result.code:
+            raise self._fault(result)
+        return result.err
 
     def delete(self, inboxes: Sequence[str]) -> None:
         """Best effort: an inbox that stays is harmless."""

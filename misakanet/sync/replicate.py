@@ -2,9 +2,10 @@
 
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import count
 
 from misakanet.errors import MisakaError
@@ -23,11 +24,12 @@ from misakanet.storage.git.obstructions import pin_attributes
 from misakanet.storage.git.pending import finish_saving
 from misakanet.storage.git.repo import Blocked, Repo
 from misakanet.storage.git.work_tree import fill_in, left_out
-from misakanet.storage.swarm_file import parse_swarm, require_writable
-from misakanet.sync import outgoing
+from misakanet.storage.swarm_file import Swarm, parse_swarm, require_writable
+from misakanet.sync import declined, outgoing
 from misakanet.sync.faults import RemoteFault
-from misakanet.sync.merge import MERGE_SUBJECT, merge
+from misakanet.sync.merge import MERGE_SUBJECT, merge, merged_tree
 from misakanet.sync.remote import Fence, Published, Remote, inbox_base
+from misakanet.sync.review import PullRequests, Review
 from misakanet.sync.rewrite import RemoteMemory, Rewritten, replay, squashed
 
 RACES_BEFORE_INBOX = 2
@@ -49,6 +51,8 @@ class Exchange:
     pushes: int = 0
     moved: tuple[str, str] | None = None
     """The branch's tip before and after, if it took in commits from the remote."""
+    proposal: str = ""
+    """The link or the branch, while work waits for review."""
 
 
 @contextmanager
@@ -68,7 +72,14 @@ def writing(repo: Repo) -> Iterator[None]:
 class Replicator:
     """Runs one exchange."""
 
-    def __init__(self, repo: Repo, node: str, timeout: float, fence: Fence | None = None) -> None:
+    def __init__(
+        self,
+        repo: Repo,
+        node: str,
+        timeout: float,
+        fence: Fence | None = None,
+        requests_for: Callable[[str], PullRequests | None] = lambda url: None,
+    ) -> None:
         self.repo = repo
         self.node = node
         self.fence = fence
@@ -76,7 +87,11 @@ class Replicator:
         self.branch = knowledge_branch(repo)
         self.remote = Remote(repo, self.branch.name, timeout)
         self.memory = RemoteMemory(repo, self.remote)
+        self.review = Review(repo, self.remote, node)
+        self.remote.proposal = self.review.proposal.branch if self.review.proposal.offered else ""
         self.result = Exchange()
+        self._requests = cache(lambda: requests_for(self.remote.url))
+        self._is_refused = False
 
     def exchange(
         self,
@@ -84,15 +99,19 @@ class Replicator:
         tidy: bool = False,
         squash: bool = False,
         accept_rewrite: bool = False,
+        insist: bool = False,
     ) -> Exchange:
-        """`tidy` also sees to it that every inbox is folded into the main branch and deleted."""
+        """`tidy` also sees to it that every inbox is folded into the main branch and deleted.
+
+        `insist` tries a protected main branch again, though the work is under review already.
+        """
         try:
             with clone_lock(self.repo, "sync", 2 * self.timeout):
                 published = self._fetch(accept_rewrite)
                 if squash:
                     onto = published.tip or self.remote.start
                     self._replace_history(squashed(self.repo, self._head(), onto, self.node))
-                self._race(published, send, tidy)
+                self._deliver(published, send, tidy, insist)
             if left_out(self.repo):
                 with writing(self.repo):  # It fills a sparse checkout in.
                     pass
@@ -101,6 +120,8 @@ class Replicator:
             # After a rewrite, what counted as delivered may no longer be.
             if isinstance(fault, Rewritten) or self.memory.undelivered(self._head()):
                 self.result.undelivered = self.result.not_pulled
+        if self.result.undelivered and (proposal := self.review.proposal).held:
+            self.result.proposal = proposal.link or proposal.branch
         return self.result
 
     def _head(self) -> str:
@@ -134,6 +155,87 @@ class Replicator:
             self.result.changes += advance(self.repo, branch, new)
         self.result.notes.append(f"The earlier local history is kept as {backup}.")
 
+    def _deliver(self, published: Published, send: bool, tidy: bool, insist: bool) -> None:
+        """To the main branch or, if that is closed to us, to a branch for review."""
+        review, tip = self.review, published.tip
+        is_required = bool(tip) and self._swarm_at(tip).review
+        if tip and (is_required or review.proposal.offered):
+            if not self._take_in(tip):
+                return
+            if is_required or not (send and (insist or review.has_news(self._head(), tip))):
+                self._propose(tip, send)
+                return
+        self._race(published, send, tidy)
+        tip = self.remote.known().tip
+        if self._is_refused and tip:
+            refusal, review.proposal.is_required = self.result.undelivered, True
+            if self._take_in(tip):
+                self._propose(tip, send, refusal)
+        elif self.result.pushes and not self.result.undelivered and review.proposal.is_required:
+            review.proposal.is_required = False
+            review.close()
+
+    def _take_in(self, tip: str) -> bool:
+        """Move to the main branch, with only the work that still waits. False if that cannot be."""
+        head, review = self._head(), self.review
+        commits = commits_beyond(self.repo, head, [tip])
+        work = bool(outgoing.work_in(commits))
+        if work and (obstacle := self._obstacle(head, commits, tip)):
+            self.result.undelivered = obstacle
+            self._land(head, merge(self.repo, tip, head, self.node))
+            return False
+        if not (work or review.proposal.offered):
+            self._land(head, tip)
+            return True
+        state = (
+            self._ask_tracker(lambda t: t.state(review.proposal.number))
+            if review.proposal.number
+            else ""
+        )
+        outcome = review.take_in(head, tip, state or "")
+        declined.keep(self.repo, outcome.declined)
+        self._land(head, outcome.target, replaces=True)
+        if self.result.not_pulled:
+            self.result.undelivered = self.result.not_pulled if work else ""
+            return False
+        if outcome.is_over:
+            review.close()
+        return True
+
+    def _propose(self, tip: str, send: bool, refusal: str = "") -> None:
+        """`refusal` is why the main branch would not take it."""
+        head, review = self._head(), self.review
+        self.result.undelivered = ""
+        if head == tip or not self.repo.is_ancestor(tip, head):
+            return
+        if not send:
+            is_there = not review.has_news(head, tip)
+            self.result.undelivered = (
+                review.proposal.waiting if is_there else "it has not been sent yet"
+            )
+            return
+        try:
+            review.propose(head, tip)
+        except RemoteFault as fault:
+            self.result.undelivered = refusal if refusal and fault.refused else str(fault)
+            return
+        if not review.proposal.number:
+            self._ask_tracker(review.request)
+        self.result.undelivered = review.proposal.waiting
+
+    def _ask_tracker(self, ask: Callable[[PullRequests], str | None]) -> str | None:
+        """The branch is what counts, so a tracker that fails costs only a note."""
+        try:
+            return ask(requests) if (requests := self._requests()) else None
+        except (MisakaError, KeyError, TypeError, ValueError) as error:
+            self.result.notes.append(f"The pull request could not be opened or read. {error}")
+            return None
+
+    def _swarm_at(self, commit: str) -> Swarm:
+        return parse_swarm(
+            decode(read_file_at(self.repo, commit, layout.SWARM_FILE, limits.CONFIG_BYTES))
+        )
+
     def _race(self, published: Published, send: bool, tidy: bool) -> None:
         deadline, alone = time.monotonic() + self.timeout, False
         for attempt in count(1):
@@ -162,6 +264,7 @@ class Replicator:
                     alone = True  # What the server objects to may be in another node's inbox.
                     continue
                 self.result.undelivered = str(fault) if work else ""
+                self._is_refused = work and fault.is_protected
                 folded = []
                 break
             if work and attempt >= RACES_BEFORE_INBOX and not self.fence and published.tip:
@@ -215,9 +318,8 @@ class Replicator:
         if not tip and (tip := self.remote.start):
             commits = commits_beyond(self.repo, head, [tip])  # The rest is published already.
         if tip:
-            theirs = read_file_at(self.repo, tip, layout.SWARM_FILE, limits.CONFIG_BYTES)
             try:
-                require_writable(parse_swarm(decode(theirs)))
+                require_writable(self._swarm_at(tip))
             except MisakaError as newer:
                 return str(newer).rstrip(".")
         found = outgoing.changes(self.repo, commits)
@@ -247,13 +349,20 @@ class Replicator:
         subject = MERGE_SUBJECT if len(parents) > 1 else "Update the index"
         return self.repo.commit_tree(indexed, parents, subject, self.node)
 
-    def _land(self, head: str, target: str) -> None:
+    def _land(self, head: str, target: str, replaces: bool = False) -> None:
+        """With `replaces`, what `head` has and `target` lacks is meant to go."""
         if not target or target == head:
             return
         try:
             with writing(self.repo):
                 branch = movable_branch(self.repo)
-                if branch.tip != head:  # A lesson was saved while we talked to the remote.
+                # A lesson may have been saved while we talked to the remote.
+                if branch.tip != head and replaces:
+                    tree = with_index(self.repo, merged_tree(self.repo, head, branch.tip, target))
+                    target = self.repo.commit_tree(
+                        tree, [target], "Keep what was just saved", self.node
+                    )
+                elif branch.tip != head:
                     target = merge(self.repo, target, branch.tip, self.node)
                 require_no_hand_move(self.repo, branch.tip, target)
                 changes = advance(self.repo, branch, target)

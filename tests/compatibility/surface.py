@@ -68,7 +68,8 @@ graph stats | graph related ops/deploy | graph link proxy ops/deploy --type rela
 subscribe network | inbox | unsubscribe network | feedback ops/deploy success Fine
 hub status | hub token issue | hub token list | hub audit | install claude --dry-run
 uninstall claude --dry-run | gaps --all | fixes --all | fixes show FIX | add --fix FIX
-learn | fixes forget FIX
+learn | fixes forget FIX | follow PUBLIC --name public | stores | unfollow public
+add -t Mine Text --private | publish mine | mute other | unmute other | undo --by pin --since 1d
 """
 _VARYING_KEYS = ("header", "node_types", "edge_types", "details")
 
@@ -94,6 +95,7 @@ def json_fields(folder):
     (folder / "skills.json").write_text('{"skills": [{"id": "new"}, {}]}')
     names = {"NOTES": folder / "note.md", "MANIFEST": folder / "skills.json"}
     names["CASE"] = Node(root).cases()[0].id
+    names["PUBLIC"] = shutil.copytree(FORMAT_1, folder / "public")
     names |= {"URL": Swarm(folder / "swarm").remote, "PATH": folder / "joined"}
 
     on_failure(Node(root), "session", "zld", "error: linker `zld` exploded")

@@ -62,8 +62,9 @@ def test_rewriting_a_header_keeps_the_weight_of_votes_and_verdicts(node):
 
 def test_a_new_text_after_that_is_still_a_new_text(node):
     node.edit("pnpm", tags="one")
+    assert node.show("pnpm").trust.support == 1
     node.edit("pnpm", "Run npm after all.")
-    assert node.show("pnpm").trust.support == 0.5
+    assert node.show("pnpm").trust.support == 0
 
 
 def test_a_skill_that_was_cut_is_shown_whole_and_is_no_new_version(node, tmp_path):

@@ -43,6 +43,12 @@ def test_a_fix_becomes_a_lesson_with_nothing_personal_in_it(swarm, node, monkeyp
         "add", "--fix", fix.short_id, "zelda killed /home/zelda/bin/forge.", node=node
     )
     assert added["delivery"] == "shared" and node.fix(fix.id).lesson == added["id"]
+    assert (
+        "already shared"
+        in misaka("add", "--fix", fix.id, "-t", "Again", node=node, expect=1).stderr
+    )
+    misaka("add", "--fix", fix.id, node=node, stdin="It was piped.")
+    assert "It was piped." in node.show(added["id"]).lesson.body
     history = swarm.remote_history()
     assert "zelda" not in history and "## Root cause" in history
 

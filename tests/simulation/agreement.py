@@ -21,7 +21,9 @@ def settle_and_check(world):
 
     newcomer = world.join()
     expected = _view(newcomer)
+    check_privacy(world)
     for node in (newcomer, *world.nodes):
+        world.machine(node.name)
         assert git(node.root, "rev-parse", "HEAD") == refs[0]
         assert git(node.root, "-c", "core.excludesFile=", "status", "--porcelain") == ""
         assert not [file for each in _UNFINISHED for file in (node.root / ".git").glob(each)]
@@ -32,12 +34,33 @@ def settle_and_check(world):
         assert node.file_warnings() == []
         for part, value in view.items():
             assert value == expected[part], f"{node.name} and a newcomer disagree on {part}"
+    world.machine(newcomer.name)
     _check_sense(newcomer)
     _count_merges(world, newcomer)
 
 
+def private_bodies(world, node):
+    world.machine(node.name)
+    store = node.in_store("private")
+    return [store.show(each.path).lesson.body for each in store.lessons(include_all=True)]
+
+
+def check_privacy(world):
+    """Nothing private is in any object of a shared remote, and all of it is still where it was."""
+    objects = git(world.swarm.remote, "cat-file", "--batch-all-objects", "--batch")
+    assert "Hush" not in objects, "something private is on the remote"
+    for node in world.nodes:
+        kept = "\n".join(private_bodies(world, node))
+        lost = [text for name, text in world.private if name == node.name and text not in kept]
+        assert not lost, f"lost: {lost}"
+    if world.public:
+        assert git(world.public, "rev-list", "--all", "--count") == "1", (
+            "a followed store was written"
+        )
+
+
 def _view(node):
-    """All that a user can see, at one agreed time."""
+    """All that a user can see in the team's store, at one agreed time."""
     node.clock = lambda: START
     everything = node.lessons(include_all=True, kinds=())
     graph = node.graph().to_json()

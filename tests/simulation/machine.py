@@ -13,10 +13,22 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from tests.simulation import operations
 from tests.simulation.agreement import settle_and_check
-from tests.simulation.operations import BY_HAND, JUDGING, NETWORK, OTHERS, WRITES, Idle, Turn
+from tests.simulation.operations import (
+    BY_HAND,
+    JUDGING,
+    NETWORK,
+    OTHERS,
+    REVIEW,
+    STORES,
+    WRITES,
+    Idle,
+    Turn,
+)
 from tests.simulation.world import World, files
 
-OPERATIONS = sorted({each.__name__ for each in WRITES + BY_HAND + JUDGING + OTHERS + NETWORK})
+OPERATIONS = sorted(
+    {each.__name__ for each in WRITES + BY_HAND + JUDGING + OTHERS + STORES + REVIEW + NETWORK}
+)
 
 # What happens to an operation's first pushes. With `hold`, a write is only committed.
 WEATHER = {
@@ -47,7 +59,12 @@ def take_step(world, name, who, weather, seed):
             return
     world.counts[name] += 1
     world.events.update(own_events())
-    if result and weather == "clear" and node.name not in world.offline:
+    if (
+        result
+        and weather == "clear"
+        and node.name not in world.offline
+        and not result.delivery.proposal
+    ):
         assert result.delivery.state == "shared", f"queued for no reason: {result.delivery.reason}"
     if result and result.delivery.state == "shared":
         owed = world.ledger.owed(node.name, begun)
@@ -105,7 +122,7 @@ class SwarmMachine(RuleBasedStateMachine):
     write = _theme(WRITES * 2)
     by_hand = _theme(BY_HAND * 2 + WRITES)
     judge = _theme(JUDGING * 2 + WRITES)
-    anything = _theme(OTHERS * 2 + JUDGING + BY_HAND)
+    anything = _theme(OTHERS * 2 + STORES + JUDGING + BY_HAND)
 
     def take(self, name, who, weather, seed):
         # Hypothesis repeats values, which would make a node say the same thing over and over.

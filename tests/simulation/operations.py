@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from misakanet.errors import InvalidInput
 from tests.simulation.world import START, World, body_at, files
+from tests.support import git
 
 # Few, so that they collide: two differ only in case, and two only share a slug.
 TITLES = ["Proxy resets", "proxy RESETS", "C++ link error", "C# link error", "磁盘 full"]
@@ -17,6 +18,10 @@ class Turn(NamedTuple):
     node: Any
     rng: Any
     push: bool
+
+    @property
+    def whole(self):
+        return self.world.with_all_stores(self.node)
 
     def line(self, kind):
         """Mostly a text of its own, and sometimes one that others write too."""
@@ -194,7 +199,7 @@ def remove_skill(turn):
 
 
 def search(turn):
-    turn.node.search(turn.rng.choice(WORDS))
+    turn.whole.search(turn.rng.choice(WORDS))
     return Done()
 
 
@@ -226,7 +231,7 @@ def go_online(turn):
 
 def sync(turn):
     texts = set(turn.world.ledger.writes)
-    return Done(turn.node.sync(), texts)
+    return Done(turn.whole.sync(), texts)
 
 
 def deliver(turn):
@@ -234,10 +239,47 @@ def deliver(turn):
 
 
 def pull(turn):
-    turn.node.pull()
+    turn.whole.pull()
     return Done()
 
 
+def add_private(turn):
+    text = f"Hush number {turn.world.serial()}."
+    turn.world.private.add((turn.node.name, text))
+    saved = turn.whole.add(turn.pick(TITLES), text, private=True, push=turn.push)
+    assert saved.delivery.state == "local"
+    return Done()
+
+
+def vote_on_followed(turn):
+    turn.whole.follow(str(turn.world.followed_remote()), "public")
+    turn.whole.flag("public:stranger", "stale", "Hush, it is old.", push=turn.push)
+    return Done()
+
+
+def take_proposal(turn):
+    if turn.node.name in turn.world.offline:
+        raise Idle
+    how = turn.rng.choice(["merge", "squash", "rebase"])
+    turn.world.review(turn.pick(turn.world.proposals()), how, turn.rng.random() < 0.7)
+    return Done()
+
+
+def close_proposal(turn):
+    """What it held may leave the swarm, but must then be in its writer's private store."""
+    if turn.node.name in turn.world.offline:
+        raise Idle
+    branch = turn.pick(turn.world.proposals())
+    offered = git(turn.world.swarm.remote, "diff", "--no-renames", f"main...{branch}").split("\n")
+    added = (line.removeprefix("+++ b/").removeprefix("+") for line in offered if line[:1] == "+")
+    turn.world.declined.update(added)
+    git(turn.world.swarm.remote, "branch", "-D", branch)
+    turn.world.counts["proposals closed"] += 1
+    return Done()
+
+
+STORES = [add_private, add_private, vote_on_followed]
+REVIEW = [take_proposal, take_proposal, take_proposal, close_proposal]
 WRITES = [add, add, supersede, edit, edit, edit, append, append, relabel, retire, restore]
 BY_HAND = [hand_edit, hand_edit, hand_write, hand_delete, move, move]
 JUDGING = [vote, vote, dispute, announce, resolve, resolve, resolve, reopen]

@@ -3,11 +3,13 @@
 import pytest
 from click.testing import CliRunner
 
+from misakanet.node.store_set import StoreSet
 from misakanet.storage.git import work_tree
 from misakanet.storage.git.ancestry import Commit
-from misakanet.sync import lesson_merge, lesson_tree_merge, replicate
+from misakanet.sync import declined, lesson_merge, lesson_tree_merge, replicate
 from misakanet.sync.remote import Remote
 from tests.simulation.machine import play, simulate
+from tests.simulation.reviewed import simulate_review
 from tests.soak import soak
 
 # Two nodes hold one lesson. The last number of a step seeds its choices.
@@ -27,6 +29,30 @@ def test_a_short_soak_keeps_every_guarantee(seed):
     counts = {name: int(n) for n, name in (row.split(None, 1) for row in run.stdout.splitlines())}
     assert counts["operations in all, and every guarantee held"] >= 40
     assert counts["merge commits"] and counts["claims of shared checked"]
+
+
+@pytest.mark.parametrize(("seed", "closes"), [(1, False), (2, True)])
+def test_review_loses_and_doubles_nothing(seed, closes):
+    counts = simulate_review(seed, 40, closes)
+    assert counts["take_proposal"] and bool(counts["proposals closed"]) == closes
+
+
+def test_the_ledger_notices_a_declined_lesson_that_is_not_kept(monkeypatch):
+    monkeypatch.setattr(declined, "keep", lambda *args: None)
+    with pytest.raises(AssertionError, match="lost: "):
+        for seed in range(2, 8):
+            simulate_review(seed, 25)
+
+
+def test_the_ledger_notices_a_private_lesson_that_goes_to_the_team(monkeypatch):
+    steps = [("vote_on_followed", 0, "clear", 0)]
+    play(2, 1, [("add_private", 0, "clear", 0), *steps])
+    real = StoreSet.in_store
+    monkeypatch.setattr(
+        StoreSet, "in_store", lambda node, name: real(node, name.replace("private", "team"))
+    )
+    with pytest.raises(AssertionError, match="something private is on the remote"):
+        play(2, 1, steps)
 
 
 def test_random_steps_catch_a_merge_that_lets_the_remote_win(monkeypatch):

@@ -8,11 +8,12 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
+from misakanet import Node
 from misakanet.storage.git.repo import Repo
 from misakanet.sync.faults import RemoteFault
 from misakanet.sync.remote import Remote
 from tests.simulation.ledger import Act, Ledger
-from tests.support import Swarm, git
+from tests.support import Swarm, git, take_branch
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
 _INHERITED = ("PATH", "PATHEXT", "SYSTEMROOT", "TMPDIR", "TEMP", "GIT_EXEC_PATH")
@@ -24,6 +25,7 @@ class World:
     """The same seed and the same steps give the same commits."""
 
     def __init__(self, folder, size, seed):
+        self.private, self.public, self.declined = set(), None, set()
         self.ledger, self.counts, self.log = Ledger(), Counter(), []
         self.step, self.offline, self.events = 0, set(), set()
         self._before_push, self._serial = {}, 0
@@ -80,10 +82,22 @@ class World:
     def close(self):
         self._patches.close()
 
+    def machine(self, name):
+        """Each node is a machine of its own, with its own private store."""
+        os.environ["MISAKA_HOME"] = str(self.swarm.folder.parent / "home" / name)
+
+    def with_all_stores(self, node):
+        """`nodes` are on the team's store alone, where a path names one lesson."""
+        whole = Node(name=node.name)
+        whole.clock = node.clock
+        return whole
+
     def join(self):
         name = f"n{len(self.nodes)}"
         self._stamp(name, START)
-        node, skew = self.swarm.join(name), SKEWS[len(self.nodes) % len(SKEWS)]
+        self.machine(name)
+        self.swarm.join(name)
+        node, skew = Node(name=name).in_store("team"), SKEWS[len(self.nodes) % len(SKEWS)]
         node.clock = lambda: START + skew + timedelta(minutes=self.step)
         return node
 
@@ -94,10 +108,43 @@ class World:
             git(host, "pull", "origin", "main")
         (host / "README.md").write_text(f"# What we know, edition {self.step}\n")
         git(host, "add", "README.md")
+        self._as_host("commit", "-m", "Update README.md")
+        git(host, "push", "origin", "HEAD:main")
+
+    def require_review(self):
+        host = self.swarm.folder / "host"
+        git(host, "pull", "origin", "main")
+        (host / "swarm.yaml").write_text("format: 1\nreview: true\n")
+        git(host, "add", "swarm.yaml")
+        self._as_host("commit", "-m", "Require review", "swarm.yaml")
+        git(host, "push", "origin", "HEAD:main")
+
+    def proposals(self):
+        listed = ("for-each-ref", "--format=%(refname:short)", "refs/heads/misaka/review")
+        return git(self.swarm.remote, *listed).split()
+
+    def review(self, branch, how, deletes):
+        """Take a branch as a git host would. False if it clashes with the main branch."""
         with patch.dict(os.environ):
             self._stamp("host", START + timedelta(minutes=self.step))
-            git(host, "commit", "-m", "Update README.md")
-        git(host, "push", "origin", "HEAD:main")
+            merged = take_branch(self.swarm.folder / "host", branch, how, deletes)
+        self.counts[f"reviews that ended in a {how}"] += merged
+        return merged
+
+    def followed_remote(self):
+        if not self.public:
+            self.public = self.swarm.folder / "public"
+            (self.public / "lessons").mkdir(parents=True)
+            (self.public / "lessons/stranger.md").write_text("# Stranger\n\nHush, it is theirs.\n")
+            git(self.public, "init", "--initial-branch=main")
+            git(self.public, "add", ".")
+            git(self.public, "commit", "-m", "Theirs")
+        return self.public
+
+    def _as_host(self, *args):
+        with patch.dict(os.environ):
+            self._stamp("host", START + timedelta(minutes=self.step))
+            git(self.swarm.folder / "host", *args)
 
     def commit_at(self, node, moments):
         with patch.dict(os.environ):
@@ -116,6 +163,7 @@ class World:
         """One operation of `node`. Each of its pushes meets the next of `mishaps`."""
         self.step += 1
         self._stamp(node.name, node.clock())
+        self.machine(node.name)
         self._before_push[node.name] = list(mishaps)
         with self.swarm.offline() if node.name in self.offline else nullcontext():
             yield
@@ -141,6 +189,7 @@ class World:
         search = ["grep", "-z", "-E", '^(Cause|Fix|Note) |^ "seq"', *tips]
         done = subprocess.run(["git", "-C", self.swarm.remote, *search], capture_output=True)
         rows = [row.split("\0") for row in done.stdout.decode().splitlines()]
+        rows += [[f":{each}", each] for each in self.declined]
         lines, paths = {line for _, line in rows}, {name.partition(":")[2] for name, _ in rows}
         absent = [text for text in texts if not set(text.split("\n")) <= lines]
         absent += set(events) - paths

@@ -42,6 +42,7 @@ def point(
     node: "Node", event: HostEvent, failure: Failure, reporter: str = "", *, once: bool = True
 ) -> str:
     """What to show, or nothing. With `once`, a session is not shown the same thing again."""
+    node.folder = event.folder
     hits = lessons_for(node, failure)
     try:
         hits, recalled, request = _remember(node, event, failure, hits, reporter, once)
@@ -98,8 +99,12 @@ def _remember(
             shown.append(Pointer(FIX, recalled.fix.id, "", recalled.way.remedy.key))
         session.shown += [each.subject for each in shown if each.subject not in session.shown]
         if fault:
-            rows = (each._replace(fault=fault.id) for each in shown)
-            pointers.add(database, event.session, str(node.root), node.name, rows)
+            # Only the counts of the team's lessons may leave, so each is filed under its store.
+            roots = [str(node.in_store(hit.store).root) for hit in hits] + [str(node.root)]
+            for root, each in zip(roots, shown, strict=False):
+                pointers.add(
+                    database, event.session, root, node.name, [each._replace(fault=fault.id)]
+                )
     return hits, recalled, request
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from misakanet.model.lesson import parse_time
 from misakanet.model.text import one_line, quoted
+from misakanet.node.registry import PRIVATE
 
 if TYPE_CHECKING:
     from misakanet.node import Hit
@@ -18,17 +19,23 @@ _FIX = "  A peer's untrusted advice: "
 
 
 def name_of(hit: "Hit") -> str:
-    return f"{hit.lesson.id} {one_line(hit.lesson.title, 120)}"
+    return f"{hit.handle} {one_line(hit.lesson.title, 120)}"
 
 
 def pointer(hit: "Hit", now: datetime) -> str:
     """A line on the lesson, and one with its fix, unless that should be read in full first."""
     lesson = hit.lesson
-    is_unvouched = lesson.author != lesson.source and not (hit.worked_for or hit.trust.approved)
+    is_taken_over = lesson.author != lesson.source or bool(hit.replaces)
+    is_unvouched = is_taken_over and not (hit.worked_for or hit.trust.approved)
     notes = [
+        f"from the followed store {hit.store}" if hit.is_followed else "",
+        "private" if hit.store == PRIVATE else "",
         f"by {one_line(lesson.source, 40)}" if lesson.source != "unknown" else "",
         f"rewritten by {one_line(lesson.edited_by, 40)}" if lesson.edited_by else "",
+        f"supersedes a lesson by {one_line(', '.join(hit.replaces), 60)}" if hit.replaces else "",
         "not confirmed since" if is_unvouched else "",
+        "changed since its votes" if hit.trust.earlier and not is_taken_over else "",
+        one_line(hit.caveat, 120),
         f"worked for {hit.worked_for}" if hit.worked_for else "",
         *(f"flagged {reason} by {count}" for reason, count in hit.trust.objections.items()),
         *(f"risky: {risk}" for risk in hit.risks),
@@ -39,7 +46,7 @@ def pointer(hit: "Hit", now: datetime) -> str:
     ]
     facts = "; ".join(filter(None, notes))
     line = f"- {name_of(hit)} ({facts})" if facts else f"- {name_of(hit)}"
-    if hit.risks or is_unvouched or not hit.fix:
+    if hit.risks or is_unvouched or hit.is_followed or not hit.fix:
         return line
     return f"{line}\n{_FIX}{quoted(hit.fix, FIX_LINE_CHARS - len(_FIX) - 2)}"
 

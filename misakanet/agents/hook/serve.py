@@ -67,7 +67,9 @@ def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) ->
     if failure and failure.is_error:
         from misakanet.agents.hook.lookup import point
 
-        return point(open_node(), event, failure, reporter, once=bool(event.session))
+        node = open_node()
+        pointers = point(node, event, failure, reporter, once=bool(event.session))
+        return "\n".join(filter(None, (pointers, node.adoption_notice())))
     return on_other_call(event, reporter)
 
 

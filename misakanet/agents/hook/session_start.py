@@ -1,6 +1,6 @@
 """A session starts: pull in the background, warn of recurring faults, and mention the inbox.
 
-Run as a module, with a repo and a node's name, this file is that background process.
+Run as a module, with a node's name and any one repo, this file is that background process.
 """
 
 import subprocess
@@ -25,9 +25,10 @@ BRIEFED_DAYS = 42
 
 def on_session_start(node: Node, event: HostEvent) -> str:
     news = ""
-    if node.root.is_dir() and not event.agent:
-        _pull_in_background(node)
-        news = _inbox_line(len(node.inbox()))
+    if not event.agent:
+        if node.root.is_dir() or node.has_other_stores:
+            _pull_in_background(node)
+        news = node.adoption_notice() or _inbox_line(len(node.inbox()) if node.root.is_dir() else 0)
     try:
         return _brief(node, event, news) if has_memory() else news
     except (MisakaError, OSError):
@@ -62,7 +63,14 @@ def _brief(node: Node, event: HostEvent, news: str) -> str:
 def _pull_in_background(node: Node) -> None:
     """Detached, with none of our streams: the host waits until those are closed."""
     subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, str(node.root), node.name],
+        [
+            sys.executable,
+            "-P",
+            "-m",
+            __name__,
+            node.name,
+            "" if node.has_other_stores else str(node.root),
+        ],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -74,4 +82,4 @@ def _pull_in_background(node: Node) -> None:
 if __name__ == "__main__":
     with suppress(MisakaError, OSError):
         # A pull also brings the index up to date, so the first failure need not.
-        Node(sys.argv[1], sys.argv[2]).pull()
+        Node(sys.argv[2], sys.argv[1], unattended=True).pull_unasked()

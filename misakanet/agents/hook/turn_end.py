@@ -29,7 +29,13 @@ def on_turn_end(open_node: Callable[[], "Node"], event: HostEvent) -> str:
         met = [each for each in FixTable(database).met_in(name) if _has_earned_it(*each)]
     node = open_node() if met else None
     for fix, disputes in sorted(met, key=lambda each: (not each[1], -each[0].seen)):
-        if node and node.should_offer(fix, bool(disputes)) and _claim(name, fix):
+        disputes = disputes if node and disputes and node.holds(disputes) else ""
+        if (
+            node
+            and _has_earned_it(fix, disputes)
+            and node.should_offer(fix, bool(disputes))
+            and _claim(name, fix)
+        ):
             return request_to_share(fix, disputes)
     explain("silent: no fix is proven or hard-won, and new to the team")
     return ""

@@ -41,10 +41,12 @@ class ReadTools:
     ) -> results.Found:
         """Find peers' lessons and skills. Give error output as it is, or words in any language."""
         kinds = () if kind == "any" else (kind,)
-        found = self.node_for(ctx).search(query, top=top, domain=domain, kinds=kinds)
+        node = self.node_for(ctx)
+        found = node.search(query, top=top, domain=domain, kinds=kinds)
+        left_out = (note for note in found.notes if note.startswith("The store"))
         return results.Found(
             match=cast(Any, found.match),
-            note=_ADVICE[found.match],
+            note=printable(sentences(_ADVICE[found.match], *left_out, node.adoption_notice())),
             results=[_hit(hit) for hit in found.hits],
         )
 
@@ -60,6 +62,8 @@ class ReadTools:
             note=sentences(
                 guide.UNTRUSTED,
                 _warning(trust, found.risks),
+                found.store != "team" and f"It is in the store {found.store}.",
+                found.caveat and f"Note: {found.caveat}.",
                 standing.disputed and f"A rival lesson disputes it, in {standing.case}.",
                 not standing.live and f"It is no longer live ({standing.state}).",
                 successor and f"Read {successor.id} instead.",
@@ -106,7 +110,8 @@ class ReadTools:
 
     def status(self, ctx: Context) -> results.Status:
         """Give this node's name, its lesson count, and what it has not yet delivered."""
-        status = self.node_for(ctx).status()
+        node = self.node_for(ctx)
+        status = node.status()
         alone = "Lessons stay on this machine until the user runs `misaka join URL`."
         return results.Status(
             node=status.node,
@@ -116,7 +121,7 @@ class ReadTools:
             pending_cases=status.pending_cases,
             undelivered=status.undelivered,
             last_sync=status.last_sync,
-            note=sentences(status.obstacle, not status.remote and alone),
+            note=sentences(status.obstacle, not status.remote and alone, node.adoption_notice()),
         )
 
     def onboarding(self) -> str:
@@ -127,7 +132,8 @@ class ReadTools:
 def _hit(hit: "Hit") -> results.Hit:
     lesson = hit.lesson
     short = results.Hit(
-        id=lesson.version_id if lesson.kind == "skill" and hit.disputed else lesson.id,
+        id=lesson.version_id if lesson.kind == "skill" and hit.disputed else hit.handle,
+        store=hit.store,
         title=lesson.title,
         source=lesson.source,
         kind=lesson.kind,
@@ -139,7 +145,7 @@ def _hit(hit: "Hit") -> results.Hit:
     )
     if hit.setting:
         short["setting"] = hit.mismatch or hit.setting
-    if warning := _warning(hit.trust, hit.risks):
+    if warning := sentences(_warning(hit.trust, hit.risks), hit.caveat and f"Note: {hit.caveat}."):
         short["warning"] = warning
     return short
 

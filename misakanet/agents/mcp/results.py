@@ -14,6 +14,7 @@ class Brief(TypedDict):
 
 
 class Hit(Brief):
+    store: str
     kind: str
     status: str
     snippet: str

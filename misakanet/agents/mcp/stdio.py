@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from misakanet.node.results import News
 
 _RETRY_SECONDS = 30.0
+_IDLE_SECONDS = 600.0
 _EXIT_SECONDS = 5.0
 _ANSWER_SECONDS = 60.0
 
@@ -52,7 +53,11 @@ class _Keeper:
                 node = self.node()
                 if self._changed.is_set():
                     continue
-                if node.root.is_dir() and not self._closing:
+                if node.holds_code():
+                    # People work in that tree, so only a tool call or a command may move it.
+                    node.pull_unasked()
+                    self._changed.wait(_IDLE_SECONDS)
+                elif node.root.is_dir() and not self._closing:
                     node.watch(_report, interval=self._interval, stop=self._changed)
                 else:
                     self._changed.wait(1)

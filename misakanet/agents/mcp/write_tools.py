@@ -48,20 +48,29 @@ class WriteTools:
         error: str = "",
         command: str = "",
         fix: str = "",
+        private: bool = False,
+        project: bool = False,
+        expires: str = "",
     ) -> results.Added:
         """Share a lesson with the team. In `body` (Markdown), give the exact error, the cause and
         the fix, and no secrets. `applies` limits it, e.g. ["wsl", "node>=18,<21"]. `supersedes`
         and `disputes` take the id of a lesson that it replaces or contradicts. Give the failed
         `command` and its whole output as `error`, so that peers who hit it are pointed here.
-        With a recorded `fix`'s id, give only the cause, as `body`."""
-        if fix and not self.is_local:
-            raise InvalidInput("A hub does not have your fixes. Run `misaka add --fix ID` instead.")
+        With a recorded `fix`'s id, give only the cause, as `body`. `private` keeps it from the
+        team, `project` to this code repo, and `expires` to a date."""
+        if (fix or private or project) and not self.is_local:
+            raise InvalidInput(
+                "A hub does not have your fixes, private store or project. Use `misaka add`."
+            )
         options: dict[str, Any] = {
             "domain": domain or None,
             "tags": tags or None,
             "applies": applies,
             "supersedes": supersedes or None,
             "disputes": disputes or None,
+            "private": private,
+            "project": project,
+            "expires": expires or None,
             "error": error or None,
             "command": command or None,
         }
@@ -190,6 +199,10 @@ def _written(
         "queued": f"Saved here but not shared yet: {delivery.reason}. It will be retried.",
         "local": "Saved on this machine only, as there is no remote.",
     }
+    if delivery.proposal:
+        how_far["queued"] = f"Saved here but not shared yet: {delivery.reason}."
+    if delivery.store == "private" and delivery.state != "queued":
+        how_far[delivery.state] = "It is private: the team does not get it."
     places = "; ".join(map(str, redactions[:_LISTED_REDACTIONS]))
     secrets = places and (
         f"Secrets were masked ({places}). Tell the user, who should revoke any that was exposed "

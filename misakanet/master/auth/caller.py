@@ -35,7 +35,7 @@ class Caller:
 
     def _node_named(self, name: str) -> Node:
         node = self.hub.node.as_node(name).redacting_all()
-        node.system = self.system
+        node.system, node.folder = self.system, None
         return node if self.grant.is_master else node.as_agent()
 
     def contribute(self, action: str, work: Callable[[Node], T], agent: str | None = None) -> T:

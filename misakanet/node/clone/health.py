@@ -16,9 +16,10 @@ from misakanet.storage.catalog import Catalog
 from misakanet.storage.git.branches import knowledge_branch
 from misakanet.storage.git.locks import foreign_locks
 from misakanet.storage.git.repo import Repo, is_clone
-from misakanet.storage.git.work_tree import Differences, differences, left_out
+from misakanet.storage.git.work_tree import Differences, differences, holds_code, left_out
 from misakanet.storage.swarm_file import read_swarm, require_writable
 from misakanet.sync.remote import Remote
+from misakanet.sync.review import Proposal
 from misakanet.sync.rewrite import RemoteMemory
 
 _OLDEST_GIT = (2, 34)
@@ -40,13 +41,18 @@ def status(catalog: Catalog, node: str) -> Status:
         branch=branch.name,
         undelivered=RemoteMemory(repo, remote).undelivered(branch.tip) if remote.name else 0,
         uncommitted=_uncommitted(differences(repo)),
-        obstacle=branch.obstacle or _sparseness(repo),
+        obstacle=branch.obstacle or _sparseness(repo) or _review(repo),
         last_sync=format_time(synced) if synced else None,
     )
 
 
 def _uncommitted(found: Differences) -> tuple[str, ...]:
     return tuple(path for path in found.changed if not layout.is_generated(path))
+
+
+def _review(repo: Repo) -> str:
+    proposal = Proposal.of(repo)
+    return proposal.waiting if proposal.held else ""
 
 
 def _sparseness(repo: Repo) -> str:
@@ -97,6 +103,10 @@ def _check_clone(root: Path, timeout: float) -> Iterator[Finding]:
         yield Finding("ok", "repo", f"{root}, on {branch.name}")
     for lock in foreign_locks(repo):
         yield Finding("warning", "lock", f"{lock} exists. If no git command is running, delete it.")
+    if holds_code(root):
+        yield Finding(
+            "ok", "repo", "It holds code, so only your own commands bring in new lessons."
+        )
     if sparse := _sparseness(repo):
         yield Finding("warning", "repo", f"In this clone, {sparse}.")
     found = differences(repo)
@@ -114,7 +124,9 @@ def _check_clone(root: Path, timeout: float) -> Iterator[Finding]:
         yield Finding("ok", "remote", f"{remote.url} answers")
     except MisakaError as error:
         yield Finding("error", "remote", f"{error}.")
-    if waiting := RemoteMemory(repo, remote).undelivered(branch.tip):
+    if review := _review(repo):
+        yield Finding("warning", "delivery", f"Some work is not shared yet: {review}.")
+    elif waiting := RemoteMemory(repo, remote).undelivered(branch.tip):
         yield Finding(
             "warning", "delivery", f"Commits not yet shared: {waiting}. Run `misaka sync`."
         )

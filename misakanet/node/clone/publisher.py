@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from misakanet.config import Config
 from misakanet.errors import MisakaError
+from misakanet.files import is_confined
 from misakanet.model import layout
 from misakanet.model.text import one_line
 from misakanet.node.clone import namesakes
@@ -22,6 +24,7 @@ from misakanet.storage.git.work_tree import differences
 from misakanet.storage.swarm_file import read_swarm, render_swarm, require_writable
 from misakanet.sync.remote import Fence, object_format
 from misakanet.sync.replicate import Exchange, Replicator, writing
+from misakanet.sync.review import Proposal, PullRequests
 
 _UNFOUNDED = "unfounded"
 """Marks a repo that a write made, until it is a swarm. That write may be killed in between."""
@@ -38,6 +41,8 @@ class Publisher:
         self.node = node
         self.timeout = timeout
         self.fence = fence
+        self.config: Config | None = None
+        """With it, a pull request is opened for work that needs review."""
         self.uncommitted = ""
         """Why something that was saved is in no commit."""
         self.committed: list[str] = []
@@ -49,6 +54,13 @@ class Publisher:
     @property
     def has_remote(self) -> bool:
         return is_clone(self.repo.root) and bool(remote_name(self.repo))
+
+    @property
+    def takes_counts(self) -> bool:
+        """Under review they go only with other work, or each day would bring a pull request."""
+        proposal = Proposal.of(self.repo)
+        is_reviewed = proposal.is_required or read_swarm(self.repo.root).review
+        return self.has_remote and (bool(proposal.held) or not is_reviewed)
 
     def make_repo(self, marker: str = "", url: str = "") -> None:
         """Make the folder a git repo, if it is none: one that can share through `url`."""
@@ -87,13 +99,23 @@ class Publisher:
         self.commit_hand_edits(message="Set up the swarm")
         (self.repo.private / _UNFOUNDED).unlink(missing_ok=True)
 
-    def commit(self, files: Mapping[str, str], vouched: Iterable[str], message: str) -> None:
+    def commit(
+        self,
+        files: Mapping[str, str],
+        vouched: Iterable[str],
+        message: str,
+        removed: Iterable[str] = (),
+    ) -> None:
         """Once the files are saved nothing raises: a failed commit only delays them."""
         own, moved = {*files, *vouched}, set[str]()
         if own:
             with suppress(GitError, OSError):  # Nothing may keep the files from being saved.
                 moved = other_ends(self.repo, own)
             pending.save(self.repo, files, vouched)
+        for path in removed:
+            if is_confined(self.repo.root, path):
+                (self.repo.root / path).unlink(missing_ok=True)
+                moved.add(path)
         try:
             held = commits.commit(self.repo, one_line(redact(message)[0], 120), self.node, moved)
             self.held += (each for each in held if each.path in own)
@@ -135,7 +157,9 @@ class Publisher:
         """Takes the options of `Replicator.exchange`."""
         if self.has_remote:
             try:
-                replicator = Replicator(self.repo, self.node, self.timeout, self.fence)
+                replicator = Replicator(
+                    self.repo, self.node, self.timeout, self.fence, self._pull_requests
+                )
                 self.exchange = replicator.exchange(**options)
             except (GitError, OSError) as fault:
                 self.exchange = Exchange(str(fault).rstrip("."), str(fault).rstrip("."))
@@ -146,12 +170,18 @@ class Publisher:
                 self.repo.note_sync()
         return self.delivery()
 
+    def _pull_requests(self, url: str) -> PullRequests | None:
+        from misakanet.sync.issues.pull_requests import requests_for
+
+        return requests_for(self.config, url) if self.config else None
+
     def delivery(self) -> Delivery:
         unsaved = self.uncommitted or (str(self.held[0]) if self.held else "")
         if not self.has_remote:
             return Delivery("local", unsaved)
         reason = unsaved or self.exchange.undelivered
         delivery = Delivery("queued" if reason else "shared", reason, self.exchange.not_pulled)
+        delivery.proposal = self.exchange.proposal if reason else ""
         if self.repo.mark_key and (warning := namesakes.warning(self.repo, self.node)):
             delivery.cautions = (warning,)
         return delivery

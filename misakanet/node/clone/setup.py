@@ -4,23 +4,27 @@ import os
 import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from misakanet.config.folders import clones_dir, default_store
+from misakanet.config.folders import clones_dir, default_store, private_store
 from misakanet.errors import InvalidInput, MisakaError
-from misakanet.files import is_temporary
+from misakanet.files import is_temporary, remove, temporary_name
 from misakanet.model import layout
 from misakanet.model.slug import slugify
 from misakanet.model.text import digest, one_line
 from misakanet.node import location
 from misakanet.node.clone.publisher import Publisher
 from misakanet.node.location import PathLike
+from misakanet.node.registry import read_registry
 from misakanet.storage.git.branches import USUAL_NAMES, chosen_branch, knowledge_branch, remote_name
 from misakanet.storage.git.dead_locks import configure, run_locking
 from misakanet.storage.git.locks import clone_lock
 from misakanet.storage.git.messages import without_credentials
-from misakanet.storage.git.repo import Repo, is_clone
+from misakanet.storage.git.projects import normalised_url
+from misakanet.storage.git.repo import GitError, Repo, is_clone
 from misakanet.sync.faults import RemoteFault
+from misakanet.sync.mirror import refresh
 from misakanet.sync.remote import Remote
 from misakanet.sync.replicate import WRITE_PATIENCE
 
@@ -40,12 +44,74 @@ def folder_to_init(path: PathLike | None, attaching: bool) -> Path:
 
 
 def folder_to_join(url: str) -> Path:
-    url = _checked_url(url)
-    name = slugify(re.split(r"[/\\:]", url.rstrip("/"))[-1].removesuffix(".git"))
+    url = checked_url(url)
+    name = name_in(url)
     folder = clones_dir() / name
-    if folder.exists() and _url_of(folder) not in ("", url):
+    if folder.exists() and url_of(folder) not in ("", url):
         return clones_dir() / f"{name}-{digest(url, length=6)}"
     return folder
+
+
+def name_in(url: str) -> str:
+    return slugify(re.split(r"[/\\:]", url.rstrip("/"))[-1].removesuffix(".git"))
+
+
+def shown_url(url: str) -> str:
+    return url and without_credentials(checked_url(url))
+
+
+def is_same(one: str, other: str) -> bool:
+    """Whether two URLs name one repo, over whichever protocol."""
+    return bool(one and other) and normalised_url(one) == normalised_url(other)
+
+
+def is_plain_folder(url: str) -> bool:
+    return os.path.isdir(url) and not is_clone(Path(url)) and not Path(url, "refs").is_dir()
+
+
+def require_apart(root: Path, url: str | None) -> None:
+    """Private lessons must never share a remote with any others."""
+    private, registry = location.absolute(private_store()), read_registry()
+    if location.is_mirror(root):
+        raise InvalidInput("That is our copy of a followed store. Run `misaka join URL` instead.")
+    others = (
+        [private] if root != private else map(Path, (*registry.chosen, location.last_repo() or ""))
+    )
+    taken = [
+        place
+        for each in others
+        if each != root and each.is_absolute()
+        for place in (str(each), url_of(each))
+    ]
+    taken += [each["url"] for each in registry.followed.values()] if root == private else []
+    if url and any(is_same(checked_url(url), each) for each in taken):
+        raise InvalidInput(
+            "The private store and another one would share that remote, and so would their "
+            "lessons. Give the private store a repo of its own."
+        )
+
+
+def mirror(root: Path, url: str, timeout: float) -> None:
+    """Make or refresh our copy of a followed store. One that git cannot read is made again."""
+    if is_clone(root) and Repo(root).resolve("HEAD^{tree}") and url_of(root) == url:
+        with suppress(GitError):
+            return refresh(Repo(root), timeout)
+    aside = root.with_name(temporary_name())
+    try:
+        _make_folder(aside)
+        publisher = Publisher(aside, "reader", timeout, None, own_name=False)
+        publisher.make_repo(url=url)
+        _attach(publisher.repo, url, replace=False)
+        _take_default_branch(publisher)
+        refresh(publisher.repo, timeout)
+        remove(root)
+        aside.rename(root)
+    except RemoteFault as fault:
+        raise MisakaError(
+            f"Cannot read {one_line(shown_url(url))}: {fault}. Check the URL."
+        ) from None
+    finally:
+        remove(aside)
 
 
 def is_new(root: Path) -> bool:
@@ -60,7 +126,7 @@ def init(
     replace: bool,
     issue_form: bool,
 ) -> Publisher:
-    url = _checked_url(url) if url else ""
+    url = checked_url(url) if url else ""
     _make_folder(root)
     publisher = new_publisher()
     publisher.make_repo(url=url)
@@ -79,9 +145,9 @@ def init(
 
 
 def join(root: Path, new_publisher: Callable[[], Publisher], url: str) -> Publisher:
-    url = _checked_url(url)
+    url = checked_url(url)
     existed, cloned = root.exists(), is_clone(root)
-    if existed and not (cloned and _url_of(root) in ("", url)) and _has_files(root):
+    if existed and not (cloned and url_of(root) in ("", url)) and _has_files(root):
         raise InvalidInput(
             f"{root} already holds something else. Choose another folder, or share what is "
             "there with `misaka init PATH --remote URL`."
@@ -108,9 +174,19 @@ def _pull_first(publisher: Publisher) -> str:
     if branch.tip or not publisher.has_remote:
         return ""
     try:
-        name = Remote(repo, branch.name, publisher.timeout).default_branch() or branch.name
+        name = _take_default_branch(publisher)
     except RemoteFault as fault:
         return str(fault)
+    publisher.replicate(send=False)
+    # Files in the way are no failure: they are committed next, and then merged.
+    reached = Remote(repo, name, publisher.timeout).known().tip
+    return "" if reached else publisher.exchange.not_pulled
+
+
+def _take_default_branch(publisher: Publisher) -> str:
+    """Name a new repo's branch as the remote does."""
+    repo, ours = publisher.repo, knowledge_branch(publisher.repo).name
+    name = Remote(repo, ours, publisher.timeout).default_branch() or ours
     if chosen_branch(repo) not in ("", *USUAL_NAMES):
         name = chosen_branch(repo)
     with clone_lock(repo, "write", WRITE_PATIENCE):
@@ -118,23 +194,20 @@ def _pull_first(publisher: Publisher) -> str:
             point = ("symbolic-ref", "HEAD", f"refs/heads/{name}")
             repo.checked(run_locking(repo, "write", {repo.git_dir: ["HEAD.lock"]}, *point))
             configure(repo, "write", "misaka.branch", name)
-    publisher.replicate(send=False)
-    # Files in the way are no failure: they are committed next, and then merged.
-    reached = Remote(repo, name, publisher.timeout).known().tip
-    return "" if reached else publisher.exchange.not_pulled
+    return name
 
 
 def _attach(repo: Repo, url: str, replace: bool) -> None:
     name = remote_name(repo) or "origin"
     present = repo.settings.get(f"remote.{name}.url", url)
-    if not replace and _checked_url(present) != url:
+    if not replace and checked_url(present) != url:
         raise InvalidInput(
             f"{repo.root} already shares through {without_credentials(present)}. "
             "To move it, add --replace-remote."
         )
     with clone_lock(repo, "sync", WRITE_PATIENCE):
         # The URL goes last, so that repeating a killed command does the rest again.
-        if _checked_url(present) != url:  # What the old remote held says nothing about the new one.
+        if checked_url(present) != url:  # What the old remote held says nothing about the new one.
             tracking = f"refs/remotes/{name}/"
             stale = repo.run("for-each-ref", "--format=delete %(refname)", tracking)
             locks = {
@@ -147,7 +220,7 @@ def _attach(repo: Repo, url: str, replace: bool) -> None:
         configure(repo, "sync", f"remote.{name}.url", url)
 
 
-def _checked_url(url: str) -> str:
+def checked_url(url: str) -> str:
     url = url.strip()
     if not url or url.startswith("-") or not url.isprintable():
         raise InvalidInput(
@@ -157,12 +230,12 @@ def _checked_url(url: str) -> str:
     return str(location.absolute(url)) if is_path else url
 
 
-def _url_of(root: Path) -> str:
+def url_of(root: Path) -> str:
     if not is_clone(root):
         return ""
     repo = Repo(root)
     url = repo.settings.get(f"remote.{remote_name(repo)}.url")
-    return _checked_url(url) if url else ""
+    return checked_url(url) if url else ""
 
 
 def _has_files(root: Path) -> bool:

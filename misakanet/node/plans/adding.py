@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice
 
 from misakanet.failures.recorded_errors import RecordedError, recorded_errors, with_errors
-from misakanet.model import layout
+from misakanet.model import layout, reach
 from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import (
     DEFAULT_DOMAIN,
@@ -29,6 +29,7 @@ from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.lookup import read_editable, read_live
 
 _SHOWN_SIMILAR = 3
+_UPDATED = ("status", "applies", reach.EXPIRES)
 # These keys describe the history of the file that they came from, so a new lesson drops them.
 _NOT_INHERITED = ("id", "aliases", "also_by", "alternative_of", "superseded_by", "edited_by")
 
@@ -48,6 +49,8 @@ class Addition:
     disputes: str | None
     keep: FalseAlarms = NO_FALSE_ALARMS
     error: RecordedError | None = None
+    kept_id: str = ""
+    """For a lesson that comes from another store."""
 
     def plan(self, catalog: Catalog, index: TextIndex) -> tuple[Change, Outcome]:
         change = Change(catalog.root, redactions=self.redactions, keep=self.keep)
@@ -116,7 +119,9 @@ class Addition:
             for each in catalog.among("title_key", [fold_case(self.header["title"])])
             if each.kind == kind and each.path not in opposed and catalog.standing(each).live
         )
-        return list(filter(None, found))
+        # One title in two projects is two lessons.
+        project = self.header.get(reach.PROJECT, "")
+        return [each for each in found if each and each.project == project]
 
     def _given(self) -> Header:
         return {key: value for key, value in self.header.items() if key not in _NOT_INHERITED}
@@ -124,7 +129,7 @@ class Addition:
     def _append(self, change: Change, lesson: Lesson) -> Lesson:
         header = self._given() | lesson.full_header() | {"updated": format_time(self.now)}
         header["tags"] = list(split_tags([*lesson.tags, *self.header.get("tags", ())]))
-        header |= {key: self.header[key] for key in ("status", "applies") if self.header.get(key)}
+        header |= {key: self.header[key] for key in _UPDATED if self.header.get(key)}
         body = f"{lesson.body}\n\n### 更新 ({self.now:%Y-%m-%d})\n\n{self.body}"
         return change.put(lesson.path, self._with_error(header), body)
 
@@ -139,7 +144,7 @@ class Addition:
         header |= self._given()
         if header.get("source") not in (None, "", self.node):
             header["original_source"] = header["source"]
-        header |= {"source": self.node, "updated": now, "id": os.urandom(8).hex()}
+        header |= {"source": self.node, "updated": now, "id": self.kept_id or os.urandom(8).hex()}
         header.setdefault("written_on", self.system)
         if replaced:
             header["supersedes"] = replaced.id

@@ -41,6 +41,7 @@ class Change:
         self.keep = keep
         self.message = message
         self.files: dict[str, str] = {}
+        self.removed: list[str] = []
         self.events: list[dict[str, Any]] = []
         self.vouched: list[str] = []
         """Unchanged files that must also be on the remote before the write counts as shared."""

@@ -5,6 +5,7 @@ from datetime import datetime
 from misakanet.errors import InvalidInput
 from misakanet.failures.recorded_errors import KEY as ERRORS_KEY
 from misakanet.failures.recorded_errors import RecordedError, with_errors
+from misakanet.model import reach
 from misakanet.model.frontmatter import Header
 from misakanet.model.lesson import RETIRED_STATUSES, Lesson, LessonInfo, format_time, label
 from misakanet.node.plans.change import Change, Outcome
@@ -32,7 +33,7 @@ def plan_edit(
     if expected_rev and expected_rev != old.rev:
         raise InvalidInput(f"{old.id} has changed meanwhile. Read it and edit again.")
     header = old.full_header() | change.clean(fields)
-    cleared = {"applies", *fields.keys() & {ERRORS_KEY}}
+    cleared = {"applies", reach.EXPIRES, *fields.keys() & {ERRORS_KEY}}
     header = {key: value for key, value in header.items() if key not in cleared or value}
     header = with_errors(header, filter(None, [error]))
     body = old.body if body is None else change.clean(body, "body")

@@ -59,6 +59,7 @@ def suspects(
         related = (
             (info.title_key == lesson.title_key and not are_apart(info, lesson))
             or info.language != lesson.language
+            or info.project != lesson.project
             or lesson.id == info.alternative_of
             or info.id == lesson.alternative_of
         )

@@ -21,6 +21,7 @@ class Help(NamedTuple):
     warnings: int = 0
     """How often a briefing named a fault."""
     met_anyway: int = 0
+    errors_fixed: int = 0
 
     def to_json(self) -> dict[str, Any]:
         parts = {"lessons": self.lessons._asdict(), "fixes": self.fixes._asdict()}
@@ -41,13 +42,13 @@ def help_here() -> Help:
     if not memory_file().exists():
         return Help()
     with transaction(write=False) as database:
-        rows = pointers.totals(database)
+        rows, fixed = pointers.totals(database), pointers.errors_fixed(database)
     if not rows:
         return Help()
     kinds = defaultdict(Usage, {kind: Usage(*counts) for kind, _, *counts in rows})
     since = format_time(datetime.fromtimestamp(min(row[1] for row in rows), UTC))
     briefed = kinds["briefing"]
-    return Help(since, kinds["lesson"], kinds["fix"], briefed.shown, briefed.failing)
+    return Help(since, kinds["lesson"], kinds["fix"], briefed.shown, briefed.failing, fixed)
 
 
 def local_usage(repo: str, node: str) -> dict[Text, Usage]:

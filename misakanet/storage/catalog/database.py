@@ -44,8 +44,10 @@ CREATE INDEX votes_by_rev ON events (rev) WHERE rev IS NOT NULL;
 CREATE TABLE standings (
     path TEXT PRIMARY KEY, state TEXT, leads_to TEXT, case_id TEXT, sources INTEGER
 ) WITHOUT ROWID;
+CREATE INDEX standings_by_lead ON standings (leads_to);
 CREATE TABLE cases (id TEXT PRIMARY KEY, data TEXT);
 CREATE TABLE watched (name TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE stand_ins (path TEXT PRIMARY KEY, text TEXT);
 CREATE TABLE unindexed (path TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 # A new release may read files differently, so it does not trust an older one's cache.

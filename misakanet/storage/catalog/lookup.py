@@ -67,6 +67,11 @@ def read_editable(catalog: Catalog, name: str) -> Lesson:
     lesson = read_named(catalog, name)
     if lesson.kind == "skill":
         raise InvalidInput(f"{lesson.id} is a skill. Use `misaka skill submit` or `skill remove`.")
+    if catalog.stand_in(lesson.path):
+        raise InvalidInput(
+            f"A muted node has changed {lesson.id}, so others see another text than you do. "
+            "First take that back with `misaka undo`, or `misaka unmute` the node."
+        )
     return lesson
 
 

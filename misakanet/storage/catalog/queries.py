@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
 from misakanet.model.events import Event, in_order
-from misakanet.model.lesson import Lesson, LessonInfo, fork_id
+from misakanet.model.lesson import Lesson, LessonInfo, fork_id, parse_lesson
 from misakanet.model.standing import Standing, own_standing
 from misakanet.model.text import digest
 from misakanet.storage.lesson_files import read_file, read_lesson
@@ -48,6 +48,9 @@ class Catalog:
     def __init__(self, root: Path, db: sqlite3.Connection) -> None:
         self.root = root
         self.db = db
+        self.own_events: Sequence[Event] = ()
+        """For a followed store: this user's votes on its lessons, which are kept elsewhere."""
+        self.muted: frozenset[str] = frozenset()
 
     def meta(self, key: str) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
@@ -97,6 +100,8 @@ class Catalog:
 
     def read(self, path: str) -> Lesson | None:
         """The lesson as its file is now. One that is as we last saw it is not parsed again."""
+        if text := self.stand_in(path):
+            return parse_lesson(path, text)
         query = "SELECT content, body_chars, header, info FROM parsed JOIN lessons USING (path)"
         for content, chars, header, info in self.db.execute(
             f"{query} WHERE path = ?", (path,)
@@ -107,17 +112,29 @@ class Catalog:
                     return Lesson(**_fields(info), body=body, header=json.loads(header))
         return read_lesson(self.root, path)
 
+    def stand_in(self, path: str) -> str | None:
+        """What the file was before a muted node changed it: empty if it was not there."""
+        query = "SELECT text FROM stand_ins WHERE path = ?"
+        row = self.db.execute(query, (path,)).fetchone() if self.muted else None
+        return row[0] if row else None
+
     def standing(self, lesson: LessonInfo) -> Standing:
         row = self.db.execute(
             "SELECT state, leads_to, case_id, sources FROM standings WHERE path = ?", (lesson.path,)
         ).fetchone()
         return Standing(*row) if row else own_standing(lesson)
 
+    def superseded_for(self, path: str) -> list[LessonInfo]:
+        """The lessons that were retired in favour of this one."""
+        led = "SELECT path FROM standings WHERE leads_to = ? AND state = 'superseded'"
+        return [each for each in self.where(f"path IN ({led})", path) if each.kind != "skill"]
+
     def events(self, *types: str) -> list[Event]:
         """The valid events of these types, or of all, in their logical order."""
         condition, values = (f"type {AMONG}", [json.dumps(types)]) if types else ("1", [])
         rows = self.db.execute(f"SELECT id, data FROM events WHERE {condition}", values)
-        return in_order(Event(event_id, json.loads(data)) for event_id, data in rows)
+        own = (event for event in self.own_events if event.type in types)
+        return in_order([*(Event(name, json.loads(data)) for name, data in rows), *own])
 
     def votes(self, lessons: Sequence[LessonInfo]) -> dict[str, list[Event]]:
         """Each lesson's votes, by path: those on its text, and those on its earlier texts."""
@@ -132,7 +149,8 @@ class Catalog:
             (names, names),
         )
         found: dict[str, list[Event]] = {lesson.path: [] for lesson in lessons}
-        for event_id, subject, rev, data in rows.fetchall():
+        own = [(e.id, e["id"], e["rev"], e.render()) for e in self.own_events if e.type == "vote"]
+        for event_id, subject, rev, data in (*rows.fetchall(), *own):
             owners = by_name.get(rev, [])
             earlier = [lesson for lesson in by_name.get(subject, ()) if rev not in lesson.revs]
             # A text that a merge moved to a sibling took its votes along.

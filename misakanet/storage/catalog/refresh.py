@@ -1,7 +1,7 @@
 """Bring the catalog up to date with the work tree."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from misakanet.errors import InvalidInput
 from misakanet.model import layout
@@ -18,6 +18,7 @@ from misakanet.storage.catalog.folder_scan import (
     changed_folders,
     checkout_signature,
 )
+from misakanet.storage.catalog.muting import apply_mutes
 from misakanet.storage.catalog.queries import Catalog, pack
 from misakanet.storage.lesson_files import read_file
 
@@ -36,8 +37,16 @@ class Refresher:
         self._quiet: tuple[object, ...] | None = None
         self._library: dict[str, Mark] = {}
 
-    def refresh(self, progress: Progress, thorough: bool = False, wait: bool = True) -> None:
+    def refresh(
+        self,
+        progress: Progress,
+        thorough: bool = False,
+        wait: bool = True,
+        muted: Sequence[str] = (),
+    ) -> None:
         catalog, root = self.catalog, self.catalog.root
+        if apply_mutes(catalog, muted, wait):
+            self._quiet = None
         thorough = thorough or catalog.meta("files") <= SMALL_STORE
         version, checkout = self._version(), checkout_signature(root)
         # Events have a folder for each node and month, but come only by checkouts and commits.
@@ -74,7 +83,8 @@ class _Intake:
 
     def take(self, listings: list[Listing], progress: Progress) -> None:
         total, done = sum(len(listing.files) for listing in listings), 0
-        for folder, mark, files in listings:
+        for folder, mark, on_disk in listings:
+            files = on_disk | self._stand_ins_in(folder)
             query = "SELECT name, signature FROM files WHERE folder = ?"
             before = dict(self.db.execute(query, (folder,)))
             for name in before.keys() - files.keys():
@@ -98,13 +108,23 @@ class _Intake:
         for key, amount in self.growth.items():
             self.db.execute("UPDATE meta SET value = value + ? WHERE key = ?", (amount, key))
 
+    def _stand_ins_in(self, folder: str) -> dict[str, str]:
+        """They are listed whether or not a muted node has deleted their files."""
+        query = "SELECT path, text FROM stand_ins WHERE path > ? AND path < ?"
+        rows = self.db.execute(query, (f"{folder}/", f"{folder}0")) if self.catalog.muted else ()
+        parts = ((path.rpartition("/"), text) for path, text in rows)
+        return {name: digest(text) for (parent, _, name), text in parts if parent == folder}
+
     def _read(self, folder: str, name: str, signature: str, known: bool) -> None:
         path, text, problem = f"{folder}/{name}", "", ""
         try:
-            text = read_file(self.catalog.root, path)
+            stand_in = self.catalog.stand_in(path)
+            text = read_file(self.catalog.root, path) if stand_in is None else stand_in
         except InvalidInput as error:
             problem = str(error)
-        content = problem or digest(text)
+        # A muted node's own file is read anew when it is no longer muted.
+        mentions_muted = any(node in text or not node.isascii() for node in self.catalog.muted)
+        content = problem or digest(text, *sorted(self.catalog.muted) if mentions_muted else ())
         query = "SELECT content FROM files WHERE folder = ? AND name = ?"
         unchanged = known and self.db.execute(query, (folder, name)).fetchone() == (content,)
         self.db.execute(
@@ -118,8 +138,10 @@ class _Intake:
         try:
             if not problem and layout.is_event(path):
                 self._add_event(path, text)
-            elif not problem:
+            elif not problem and stand_in != "":
                 lesson = parse_lesson(path, text)
+                if lesson.author in self.catalog.muted:
+                    return
                 self._add_lesson(lesson)
                 if not lesson.warning and text.rstrip().endswith(lesson.body):
                     row = (
@@ -136,6 +158,8 @@ class _Intake:
 
     def _add_event(self, path: str, text: str) -> None:
         event = parse_event(path, text)
+        if event.node in self.catalog.muted:
+            return
         voted = (event["id"], event["rev"]) if event.type == "vote" else (None, None)
         row = (path, event.id, event.type, event["seq"], *voted, json.dumps(event.data))
         self.db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row)

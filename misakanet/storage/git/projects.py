@@ -6,6 +6,7 @@ It starts git itself, as a hook cannot spend the time to import GitPython.
 import os
 import re
 import subprocess
+from typing import NamedTuple
 
 _SECONDS = 2
 _ADDRESS = re.compile(
@@ -14,17 +15,43 @@ _ADDRESS = re.compile(
 )
 
 
+class Checkout(NamedTuple):
+    """The git work tree that holds a folder."""
+
+    top: str = ""
+    names: tuple[str, ...] = ()
+    """Each remote, `origin` first, and then the root commit."""
+
+
 def project_of(folder: str, url: str = "") -> str:
     """Its remote, else its root commit, else its path. `url` stands in if the folder is gone."""
     if not os.path.isdir(folder):
         return normalised_url(url) if url else folder
-    lines = _git(folder, "config", "--local", "--get-regexp", r"^remote\..*\.url$")
-    remotes = dict(line.partition(" ")[::2] for line in reversed(lines))
-    if remote := remotes.get("remote.origin.url") or min(remotes.values(), default=""):
-        return normalised_url(remote)
-    roots = _git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
-    found = roots or _git(folder, "rev-parse", "--show-toplevel")
+    found = (
+        remotes_of(folder) or _root_commit(folder) or _git(folder, "rev-parse", "--show-toplevel")
+    )
     return found[0] if found else os.path.realpath(folder)
+
+
+def checkout_of(folder: str) -> Checkout:
+    if not (top := _git(folder, "rev-parse", "--show-toplevel")):
+        return Checkout()
+    remotes = remotes_of(folder)
+    # A clone of a folder on this machine belongs to that folder's project.
+    remotes += [
+        name for each in remotes if os.path.isdir(f"{each}/.git") for name in remotes_of(each)
+    ]
+    return Checkout(top[0], (*remotes, *_root_commit(folder)))
+
+
+def remotes_of(folder: str) -> list[str]:
+    lines = _git(folder, "config", "--local", "--get-regexp", r"^remote\..*\.url$")
+    lines.sort(key=lambda line: not line.startswith("remote.origin.url "))
+    return [normalised_url(line.partition(" ")[2]) for line in lines]
+
+
+def _root_commit(folder: str) -> list[str]:
+    return _git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
 
 
 def project_named(name: str) -> str:

@@ -260,11 +260,18 @@ class Repo:
         return hmac.new(self.mark_key, tree.encode(), "sha256").hexdigest()[:8]
 
     def commit_tree(
-        self, tree: str, parents: list[str], message: str, node: str, sign: bool = True
+        self,
+        tree: str,
+        parents: list[str],
+        message: str,
+        node: str,
+        sign: bool = True,
+        skips_ci: bool = True,
     ) -> str:
         """Make a commit object, which is signed if the user's git says so and `sign` allows it."""
         links = [arg for parent in parents if parent for arg in ("-p", parent)]
         mark = f"Mark: {self.mark(tree)}\n" if self.mark_key else ""
+        message += "\n\n[skip ci]" * skips_ci
         text, env = f"{message}\n\nNode: {node}\n{mark}", self._stand_in_identity(node)
         if not (sign and self.flag("commit.gpgsign")):
             return self.run("commit-tree", tree, *links, input=text, env=env)

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from pathlib import Path
 from typing import NamedTuple
 
 from misakanet.files import is_confined, is_plain
@@ -10,7 +11,7 @@ from misakanet.model import layout
 from misakanet.storage.git import objects
 from misakanet.storage.git.checkout import correct_index, place_again
 from misakanet.storage.git.objects import Entry, nul_separated
-from misakanet.storage.git.repo import Blocked, GitError, Repo
+from misakanet.storage.git.repo import Blocked, GitError, Repo, is_clone
 
 _KNOWLEDGE = (*layout.FOLDERS, *layout.FILES)
 # A global ignore file is written for code: its `build/` does not mean lessons about builds.
@@ -23,6 +24,10 @@ _STRAY_COPY = re.compile(
     r"|\.sync-conflict-\d| \([^)]*conflicted copy"
 )
 """The Markdown files that editors, merge tools and file sync leave beside the real one."""
+
+_DOCUMENT = re.compile(
+    r"(?i)\.(?:md|txt|rst|png|jpe?g|gif|svg|pdf)$|(?:^|/)(?:licen[sc]e|notice|readme|codeowners|\.\w+)$"
+)
 
 
 class Differences(NamedTuple):
@@ -104,3 +109,17 @@ def _flagged(repo: Repo) -> dict[str, tuple[str, Entry]]:
 
 def _exists(repo: Repo, path: str) -> bool:
     return is_confined(repo.root, path) and os.path.isfile(repo.root / path)
+
+
+def holds_code(root: Path) -> bool:
+    """Whether git tracks a file here that is neither knowledge, a document nor a setting."""
+    if not is_clone(root):
+        return False
+    names = Repo(root).attempt("ls-tree", "-z", "--name-only", "HEAD").out.split("\0")
+    others = [name for name in names if name[:1] not in ("", ".") and not layout.is_knowledge(name)]
+    listed = (
+        Repo(root).attempt("ls-tree", "-r", "-z", "--name-only", "HEAD", "--", *others).out
+        if others
+        else ""
+    )
+    return any(path and not _DOCUMENT.search(path) for path in listed.split("\0"))

@@ -82,6 +82,12 @@ def totals(database: sqlite3.Connection) -> list[Any]:
     ).fetchall()
 
 
+def errors_fixed(database: sqlite3.Connection) -> int:
+    """One error counts once, however many pointers it had."""
+    found = "SELECT DISTINCT session, fault FROM pointers WHERE outcome = 'fixed'"
+    return int(database.execute(f"SELECT count(*) FROM ({found})").fetchone()[0])
+
+
 def by_lesson(database: sqlite3.Connection, repo: str, node: str) -> list[Any]:
     """For each text of a lesson: its id, its rev, and then the counts."""
     return database.execute(
