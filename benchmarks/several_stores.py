@@ -16,11 +16,12 @@ SPLITS = {"One store": (20, 0), "Three, 25:5:70": (5, 1), "Three, 35:30:35": (7,
 _TIMED_QUERIES = 40
 
 
-def _node(files: list[Path], home: Path, team: int, private: int) -> Node:
-    for at, file in enumerate(files):
+def _node(source: Path, home: Path, team: int, private: int) -> Node:
+    for at, file in enumerate(sorted(source.rglob("*.md"))):
         store = "team" if at % 20 < team else "private" if at % 20 < team + private else "public"
-        (home / store / "lessons").mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, home / store / "lessons" / file.name)
+        copy = home / store / "lessons" / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
     Node.init(home / "team", name="benchmark")
     node = Node()
     if private:
@@ -31,12 +32,12 @@ def _node(files: list[Path], home: Path, team: int, private: int) -> Node:
 
 def run(corpus: Path, rows: list[quality.Row], work: Path) -> None:
     source = corpus / "lessons" if (corpus / "lessons").is_dir() else corpus
-    files, found = sorted(source.rglob("*.md")), {}
+    found = {}
     with TemporaryDirectory(dir=work) as temporary:
         homes = {name: Path(temporary, str(at)) for at, name in enumerate(SPLITS)}
         for name, home in homes.items():
             with patch.dict(os.environ, MISAKA_HOME=str(home)):
-                found[name] = quality.measure(_node(files, home, *SPLITS[name]), rows)
+                found[name] = quality.measure(_node(source, home, *SPLITS[name]), rows)
         times: dict[str, list[float]] = {name: [] for name in homes}
         for row in rows[:: max(1, len(rows) // _TIMED_QUERIES)]:
             for name, home in homes.items():
