@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from misakanet.config import Config, load_config
-from misakanet.config.folders import private_store
+from misakanet.config.folders import default_store, private_store
 from misakanet.model import layout
 from misakanet.node import location
 from misakanet.node.following import Following
@@ -83,7 +83,7 @@ class Syncing(Sharing, Following):
 
     def _set_up(self, publisher: "Publisher", name: str | None) -> Self:
         if self.store != PRIVATE:
-            publisher.notes += self._take_the_place_of(location.last_repo())
+            publisher.notes += self._take_the_place_of(location.last_repo() or _used_local_store())
             location.remember(self.root, self.name if name else None)
         self.setup_report = self._report(publisher, publisher.delivery())
         return self
@@ -211,3 +211,9 @@ class Syncing(Sharing, Following):
         self._publisher()  # It refuses a store that may not be written.
         watch = Watch(self.root, self.config, self._cache, self._read, report)
         watch.run(self.sync, self.keep_up, interval, polling, stop or threading.Event())
+
+
+def _used_local_store() -> Path | None:
+    """A first write makes it with no `init`, so nothing has recorded that it is in use."""
+    store = location.absolute(default_store())
+    return store if any((store / layout.LESSONS).glob("*/*.md")) else None

@@ -167,6 +167,13 @@ def test_a_second_join_says_how_to_keep_reading_the_first(swarm, node, tmp_path)
     assert [each["name"] for each in misaka_json("stores")] == ["team"]
 
 
+def test_a_first_join_says_how_to_keep_reading_the_local_store(swarm):
+    misaka("add", "-t", "Walrus", "From before any swarm.")
+    said = misaka("join", swarm.remote).stderr
+    misaka(*said.partition("reading them: misaka ")[2].split("\n")[0].split())
+    assert stores_of("walrus") == ["store"]
+
+
 @pytest.fixture
 def stranger(tmp_path, monkeypatch):
     """A clone, made by hand, of a repo that holds a swarm and code."""
