@@ -5,10 +5,11 @@ import os
 import pytest
 from hypothesis.internal.conjecture import providers
 
+from tests import gitea
 from tests.services.feishu import Feishu
 from tests.services.github import GitHub
 from tests.services.loopback import Webhook
-from tests.support import Swarm
+from tests.support import Swarm, missing
 
 # Hypothesis also draws constants from whichever of our modules are loaded. One seed would then
 # give other examples, depending on the tests that ran before.
@@ -68,3 +69,11 @@ def github():
 @pytest.fixture
 def webhook():
     yield from _serving(Webhook)
+
+
+@pytest.fixture(scope="module")
+def gitea_server(tmp_path_factory):
+    if not gitea.installed():
+        missing("gitea")
+    with gitea.running(tmp_path_factory.mktemp("gitea")) as running:
+        yield running

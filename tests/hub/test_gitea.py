@@ -8,19 +8,10 @@ import pytest
 from misakanet import Node
 from misakanet.sync.issues.form import FORM
 from misakanet.sync.lease import REF
-from tests import gitea
 from tests.hub.support import disagree, pulled
-from tests.support import git, misaka, missing, wait_for
+from tests.support import git, misaka, wait_for
 
 ISSUES = 120
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    if not gitea.installed():
-        missing("gitea")
-    with gitea.running(tmp_path_factory.mktemp("gitea")) as running:
-        yield running
 
 
 class Site:
@@ -41,8 +32,8 @@ class Site:
 
 
 @pytest.fixture
-def site(server, tmp_path):
-    return Site(server, tmp_path, tmp_path.name)
+def site(gitea_server, tmp_path):
+    return Site(gitea_server, tmp_path, tmp_path.name)
 
 
 def test_120_issues_are_each_processed_once_across_two_kills(site, launch):

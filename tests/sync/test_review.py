@@ -7,8 +7,7 @@ import pytest
 from misakanet import Node
 from misakanet.config import Config
 from misakanet.sync.remote import Remote
-from tests import gitea
-from tests.support import git, misaka, misaka_json, missing, settle, take_branch, wait_for
+from tests.support import git, misaka, misaka_json, settle, take_branch, wait_for
 
 PROTECTING = """#!/bin/sh
 [ "$1" != refs/heads/main ] || { echo "error: GH006: Protected branch update failed" >&2; exit 1; }
@@ -160,16 +159,11 @@ def test_a_protected_branch_leads_to_review_until_the_protection_is_lifted(swarm
     assert a.sync().delivery.state == "shared" and branches(swarm) == ["main"]
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    if not gitea.installed():
-        missing("gitea")
-    with gitea.running(tmp_path_factory.mktemp("gitea")) as running:
-        yield running
-
-
 @pytest.mark.parametrize("how", [*STYLES, "close"])
-def test_on_gitea_a_pull_request_is_opened_and_however_it_ends_all_is_clean(server, tmp_path, how):
+def test_on_gitea_a_pull_request_is_opened_and_however_it_ends_all_is_clean(
+    gitea_server, tmp_path, how
+):
+    server = gitea_server
     repo = server.create_repo(how)
 
     def api(method, path, body=None, **query):
