@@ -48,7 +48,6 @@ class Command(NamedTuple):
     """Each program that does real work, with its operands. Flags and filters are left out."""
     hides_status: bool
     """Whether the exit code may be that of a later step, as in `make | tail`."""
-    asks_help: bool
     programs: tuple[str, ...] = ()
     """All that it starts, also wrappers, filters and `cd`."""
     arguments: tuple[str, ...] = ()
@@ -68,7 +67,7 @@ class Command(NamedTuple):
 
 
 def parse_command(line: str) -> Command:
-    return _parse(line, 0) if line.strip() else Command((), False, False)
+    return _parse(line, 0) if line.strip() else Command((), False)
 
 
 @lru_cache(maxsize=1000)
@@ -106,8 +105,7 @@ def _parse(line: str, depth: int) -> Command:
         for stages in pipelines.values()
         if stages
     ]
-    asks_help = not {"--help", "--version", "--dry-run"}.isdisjoint(arguments)
-    return Command(tuple(steps), hides_status, asks_help, tuple(programs), tuple(arguments))
+    return Command(tuple(steps), hides_status, tuple(programs), tuple(arguments))
 
 
 @cache

@@ -99,10 +99,6 @@ class Fault(NamedTuple):
         found = {each.text for each in tokens if each.kind == NAME}
         return frozenset(filter(None, (*found, _missing(self.message[0]))))
 
-    @property
-    def paths(self) -> tuple[str, ...]:
-        return paths_in(self.message[0])
-
     def mentions(self, word: str) -> bool:
         """Whether the message names this word of a command."""
         text = _wording(self.message[0])

@@ -121,14 +121,10 @@ def _changed(fault: Fault, change: Change) -> Remedy:
         advice, added = "Quote that word" if added else "Write it without `!`", ()
     elif old == new or max(len(old), len(new)) > _NOTE_CHARS:
         advice = "Change it"
+    elif old and new:
+        advice = f"Use `{new}` for `{old}`"
     else:
-        advice = (
-            f"Use `{new}` for `{old}`"
-            if old and new
-            else f"Add `{new}`"
-            if new
-            else f"Leave out `{old}`"
-        )
+        advice = f"Add `{new}`" if new else f"Leave out `{old}`"
     text = f"{advice}, as in `{command_text(change.after, change.added)}`"
     is_about_a_name = _names_any(fault, (*change.removed, *change.added))
     key = digest(CHANGED, *sorted(removed), "", *sorted(added))

@@ -257,3 +257,7 @@ def parse_time(text: str) -> datetime | None:
 
 def format_time(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+
+
+def format_seconds(seconds: float) -> str:
+    return format_time(datetime.fromtimestamp(seconds, UTC))

@@ -1,12 +1,11 @@
 """Errors that keep coming back on this machine and that no lesson answers."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
 from misakanet.failures.excerpt import output_lines
-from misakanet.model.lesson import format_time
+from misakanet.model.lesson import format_seconds
 from misakanet.node.reading import Reading
 
 
@@ -62,8 +61,5 @@ class Gaps(Reading):
 def _united(rows: list[Any]) -> Gap:
     *_, counts, firsts, lasts = zip(*rows, strict=True)
     error, excerpt, program = rows[0][:3]
-    return Gap(error, excerpt, program, sum(counts), _date(min(firsts)), _date(max(lasts)))
-
-
-def _date(seconds: float) -> str:
-    return format_time(datetime.fromtimestamp(seconds, UTC))
+    first, last = format_seconds(min(firsts)), format_seconds(max(lasts))
+    return Gap(error, excerpt, program, sum(counts), first, last)

@@ -1,5 +1,6 @@
 """What a sync sends without being asked: counts, and, where the user chose so, drafts and gaps."""
 
+from itertools import islice
 from typing import Any
 
 from misakanet.errors import MisakaError
@@ -29,7 +30,7 @@ class Sharing(Fixes):
     def _commit_drafts(self) -> list[str]:
         new = (f for f in self._to_share_unasked() if not self._has_lesson(f.message, f.command))
         notes = []
-        for _, fix in zip(range(_MOST_DRAFTS), new, strict=False):
+        for fix in islice(new, _MOST_DRAFTS):
             saved = self.as_agent().add_fix(fix.id, status="draft", push=False)
             notes.append(f"Made a draft of fix {fix.short_id}: {saved.lesson.path}")
         return notes

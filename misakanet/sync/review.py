@@ -153,8 +153,8 @@ class Review:
     def has_news(self, head: str, tip: str) -> bool:
         return _files(self._repo, tip, head) != self.proposal.held
 
-    def propose(self, head: str, tip: str) -> bool:
-        """Put on the branch what `head`, which descends from `tip`, adds. False if it was there."""
+    def propose(self, head: str, tip: str) -> None:
+        """Put on the branch what `head`, which descends from `tip`, adds, unless it is there."""
         repo, proposal = self._repo, self.proposal
         proposal.branch = (
             proposal.branch or f"{PROPOSALS}{slugify(self._node)}-{os.urandom(3).hex()}"
@@ -168,7 +168,7 @@ class Review:
         base = common_base(repo, repo.merge_bases(theirs, tip), self._node) if theirs else ""
         can_add = bool(theirs and proposal.held) and touched.isdisjoint(_files(repo, base, tip))
         if can_add and not news:
-            return False
+            return
         parent = theirs if can_add else tip
         ours = (
             objects.list_tree(repo, head, *news)
@@ -191,7 +191,6 @@ class Review:
         proposal.held = work
         proposal.link = proposal.link or _link_in(said)
         proposal.save(repo)
-        return True
 
     def request(self, requests: PullRequests) -> None:
         body = "\n".join(

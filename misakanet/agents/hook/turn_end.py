@@ -22,22 +22,27 @@ def on_turn_end(open_node: Callable[[], "Node"], event: HostEvent) -> str:
     ):
         explain("silent: this session has met no fix, or was asked already")
         return ""
-    from misakanet.agents.hook.fix_words import request_to_share
     from misakanet.storage.memory.fixes import FixTable
 
     with transaction(write=False) as database:
         met = [each for each in FixTable(database).met_in(name) if _has_earned_it(*each)]
-    node = open_node() if met else None
-    for fix, disputes in sorted(met, key=lambda each: (not each[1], -each[0].seen)):
-        disputes = disputes if node and disputes and node.holds(disputes) else ""
+    request = _first_request(open_node(), name, met) if met else ""
+    if not request:
+        explain("silent: no fix is proven or hard-won, and new to the team")
+    return request
+
+
+def _first_request(node: "Node", name: str, met: "list[tuple[Fix, str]]") -> str:
+    from misakanet.agents.hook.fix_words import request_to_share
+
+    for fix, tried in sorted(met, key=lambda each: (not each[1], -each[0].seen)):
+        disputes = tried if tried and node.holds(tried) else ""
         if (
-            node
-            and _has_earned_it(fix, disputes)
+            _has_earned_it(fix, disputes)
             and node.should_offer(fix, bool(disputes))
             and _claim(name, fix)
         ):
             return request_to_share(fix, disputes)
-    explain("silent: no fix is proven or hard-won, and new to the team")
     return ""
 
 

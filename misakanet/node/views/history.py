@@ -1,13 +1,12 @@
 """What has happened to one lesson."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 from misakanet.errors import NotFound
 from misakanet.model import limits
 from misakanet.model.events import describe_error_match, describe_vote, in_order
 from misakanet.model.frontmatter import split
-from misakanet.model.lesson import Lesson, format_time, label, parse_lesson
+from misakanet.model.lesson import Lesson, format_seconds, label, parse_lesson
 from misakanet.model.text import decode, one_line
 from misakanet.node.results import Revision
 from misakanet.storage.catalog import Catalog
@@ -72,7 +71,7 @@ def _log(repo: Repo, path: str) -> list[tuple[Revision, str]]:
         commit, seconds, author, node, subject, files = entry.split("\x02")
         summary, *names = files.strip("\0\n").split("\0")
         blob, status = summary.split()[-2:] or ("", "")
-        date = format_time(datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC))
+        date = format_seconds(min(int(seconds or 0), _LAST_SECOND))
         where = names[-1] if names else path
         step = Revision(date, one_line(node or author), one_line(subject), commit, where)
         steps.append((step, blob))

@@ -1,10 +1,9 @@
 """What pointers led to: on this machine, and for each lesson across the swarm."""
 
 from collections import defaultdict
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from misakanet.model.lesson import LessonInfo, format_time
+from misakanet.model.lesson import LessonInfo, format_seconds
 from misakanet.orchestrator.event_targets import EventTargets
 from misakanet.orchestrator.usage import Text, Usage, greatest, latest_gaps, total, usage_by_node
 from misakanet.storage.catalog import Catalog
@@ -46,7 +45,7 @@ def help_here() -> Help:
     if not rows:
         return Help()
     kinds = defaultdict(Usage, {kind: Usage(*counts) for kind, _, *counts in rows})
-    since = format_time(datetime.fromtimestamp(min(row[1] for row in rows), UTC))
+    since = format_seconds(min(row[1] for row in rows))
     briefed = kinds["briefing"]
     return Help(since, kinds["lesson"], kinds["fix"], briefed.shown, briefed.failing, fixed)
 

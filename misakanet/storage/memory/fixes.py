@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from misakanet.fixes.faults import Fault
@@ -12,7 +11,7 @@ from misakanet.fixes.fix import Fix, Way, first_met, with_miss, with_success
 from misakanet.fixes.recall import fitting, is_in_use
 from misakanet.fixes.remedies import Remedy
 from misakanet.fixes.tracking import Attempt, OpenFailure, Step
-from misakanet.model.lesson import format_time
+from misakanet.model.lesson import format_seconds
 from misakanet.model.text import digest
 from misakanet.storage.memory.database import memory_file, transaction, trim
 from misakanet.storage.memory.sessions import as_tuples
@@ -160,7 +159,7 @@ class FixTable:
             name,
             seen=sum(count for _, count in counts),
             projects=tuple(project for project, _ in counts),
-            last_seen=format_time(datetime.fromtimestamp(last, UTC)),
+            last_seen=format_seconds(last),
             **stored,
         )
 
