@@ -6,6 +6,9 @@ import os
 import re
 import shutil
 import stat
+import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +19,37 @@ from misakanet.model.text import decode
 T = TypeVar("T")
 
 _DEEPEST = 100
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.4) if sys.platform == "win32" else ()
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Windows denies access to a file while a reader or a virus scanner has it open, so retry."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()
+
+
+def rename(source: str | Path, target: Path) -> None:
+    """Move a file or folder on one disk, over any file that is there."""
+    _allow_deletion(target)
+    patiently(lambda: os.replace(source, target))
+
+
+def delete(path: Path) -> None:
+    """Delete a file, if it is there."""
+    _allow_deletion(path)
+    patiently(lambda: path.unlink(missing_ok=True))
+
+
+def _allow_deletion(path: str | Path) -> None:
+    """Windows will not delete or replace a read-only file, and git's objects are all read-only."""
+    if sys.platform == "win32":
+        with suppress(OSError):
+            mode = os.lstat(path).st_mode
+            if stat.S_ISREG(mode) and not mode & stat.S_IWRITE:
+                os.chmod(path, stat.S_IWRITE)
 
 
 def temporary_name() -> str:
@@ -39,9 +73,9 @@ def write_atomic(
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
-        os.replace(temporary, path)
+        rename(temporary, path)
     except BaseException:
-        temporary.unlink(missing_ok=True)
+        delete(temporary)
         raise
 
 
@@ -49,21 +83,27 @@ def move_whole(source: Path, target: Path) -> None:
     """Put a file in place in one step, also from another disk."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        os.replace(source, target)
+        rename(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
         near = target.parent / temporary_name()
         try:
             shutil.move(source, near)
-            os.replace(near, target)
+            rename(near, target)
         finally:
-            near.unlink(missing_ok=True)
+            delete(near)
 
 
 def remove(path: Path) -> None:
     """Delete a file or folder of our own, as far as possible."""
     shutil.rmtree(path, ignore_errors=True)
+    if sys.platform == "win32" and os.path.lexists(path):
+        _allow_deletion(path)
+        for folder, _, names in () if path.is_symlink() else os.walk(path):
+            for name in names:
+                _allow_deletion(os.path.join(folder, name))
+        shutil.rmtree(path, ignore_errors=True)
     with suppress(OSError):
         path.unlink()
 
@@ -71,7 +111,7 @@ def remove(path: Path) -> None:
 def read_json(path: Path, default: T) -> T:
     """Our own state file, or `default` if it is absent, damaged or of another type."""
     try:
-        value = json.loads(path.read_bytes())
+        value = json.loads(patiently(path.read_bytes))
     except (OSError, ValueError, RecursionError):
         return default
     return value if isinstance(value, type(default)) else default

@@ -9,10 +9,10 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 from misakanet.errors import InvalidInput, MisakaError
+from misakanet.files import remove
 from misakanet.model.lesson import label
 from misakanet.model.structured import json_prefix
 from misakanet.storage.git.dead_locks import run_locking
@@ -170,8 +170,7 @@ class Lease:
     def _forget(self, commit: str) -> None:
         """Drop a spent lease commit. Thousands a day would otherwise wait two weeks for gc."""
         if commit:
-            with suppress(OSError):
-                (self._repo.common_dir / "objects" / commit[:2] / commit[2:]).unlink()
+            remove(self._repo.common_dir / "objects" / commit[:2] / commit[2:])
 
 
 def _lost_race(result: Result) -> bool:
