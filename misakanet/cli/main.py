@@ -137,14 +137,22 @@ class _LazyGroup(click.Group):
     metavar="NAME",
     help="This node's name. Default: the one it joined with, else the host's.",
 )
+# For the hooks that `install` writes on Windows.
+@click.option("--env", nargs=2, multiple=True, metavar="NAME VALUE", hidden=True)
 @click.version_option(__version__, prog_name="misaka")
 @click.pass_context
-def cli(ctx: click.Context, repo: str | None, node: str | None) -> None:
+def cli(
+    ctx: click.Context, repo: str | None, node: str | None, env: tuple[tuple[str, str], ...] = ()
+) -> None:
     """Shared memory for a swarm of coding agents, carried by git.
 
     Start with `misaka join URL`, or just `misaka add`. LESSON is an id, a unique id prefix, a
     slug or a path.
     """
+    for name, value in env:
+        if not (name.startswith("MISAKA") and name.isidentifier()):
+            raise click.UsageError("--env takes the name of a MISAKA variable, and then its value.")
+        os.environ[name] = value
     ctx.obj = Options(repo, node)
 
 

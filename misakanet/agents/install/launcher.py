@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from misakanet.agents.hosts.host import SETTINGS
+from misakanet.agents.install import windows_line
 from misakanet.failures.commands import program_name
 
 # `-P` keeps the user's project, which is the host's working folder, off the import path.
@@ -25,11 +26,11 @@ class Launcher:
     env: dict[str, str] = field(default_factory=dict)
 
     def shell_line(self, *arguments: str) -> str:
-        words = [*self.words, *arguments]
         if os.name == "nt":
-            # Git Bash, cmd and PowerShell all take forward slashes; the first eats backslashes.
-            words = [word.replace("\\", "/") for word in words]
-            return " ".join(f'"{word}"' if " " in word else word for word in words)
+            # Its shells share no way to set a variable, so misaka sets them itself.
+            options = [word for pair in self.env.items() for word in ("--env", *pair)]
+            return windows_line.join([*self.words, *options, *arguments])
+        words = [*self.words, *arguments]
         settings = [f"{name}={value}" for name, value in self.env.items()]
         return shlex.join(["env", *settings, *words] if settings else words)
 
@@ -55,7 +56,7 @@ def find_launcher(options: Sequence[str] = (), *, portable: bool = False) -> Lau
 def split_line(line: str) -> list[str]:
     """The words of a hook's command, from the program on. Empty if it cannot be split."""
     try:
-        words = shlex.split(line)
+        words = windows_line.split(line) or shlex.split(line)
     except ValueError:
         return []
     while words and (words[0] == "env" or _ASSIGNMENT.match(words[0])):
