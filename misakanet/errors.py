@@ -13,6 +13,10 @@ class StaleVerdict(InvalidInput):
     """The case has changed since the judge was shown it."""
 
 
+class StaleLesson(InvalidInput):
+    """The lesson has changed since the writer was shown it."""
+
+
 class NotFound(MisakaError):
     """No lesson, skill or case goes by that name."""
 

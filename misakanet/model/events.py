@@ -21,6 +21,9 @@ EDGE_TYPES = ("implies", "related", "depends", "evolves", "similar", "belongs_to
 FOLDED_TYPES = ("dispute", "verdict", "reopen", "announce", "skill", "skill_remove")
 """The events that standings and cases depend on. Votes are counted per lesson instead."""
 
+ANSWERED = "answered"
+"""The catalog adds this field, in memory, to a flag that a `keep` event has answered."""
+
 _CASE_ID = re.compile("ARB-[0-9a-f]{4,40}")
 _VERSIONS = [{"label": str, "id": str, "rev": str, "source": str}]
 _CASE = {"case": str, "kind": str, "subject": str, "versions": _VERSIONS}
@@ -31,6 +34,7 @@ _ENVELOPE = {"type": str, "node": str, "seq": int, "at": str}
 SHAPES: dict[str, dict[str, Any]] = {
     "vote": {"id": str, "rev": str, "value": VOTE_VALUES, "note": str},
     "error_match": {"id": str, "rev": str, "fits": bool, "error": str, "command": str, "note": str},
+    "keep": {"id": str, "rev": str, "flags": [str], "failing": int, "judge": str, "note": str},
     "usage": {
         "day": str,
         "lessons": [{"id": str, "rev": str} | dict.fromkeys(USAGE_COUNTS, int)],

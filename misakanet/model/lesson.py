@@ -116,6 +116,13 @@ class Lesson(LessonInfo):
     header: Header = field(default_factory=dict, compare=False)
     warning: str = field(default="", compare=False)
 
+    @property
+    def edition(self) -> str:
+        """Changes with all that an edit can change, where the rev follows only title and text."""
+        fields = (self.title, self.domain, self.tags, self.status, self.superseded_by)
+        more = [self.header.get(key) or None for key in ("applies", "expires", "errors")]
+        return digest("edition", self.rev, repr([*fields, *more]))
+
     def full_header(self) -> Header:
         """The header to write back: it pins the id and the fields that were only implied."""
         implied = {"domain": self.domain, "source": self.source, "status": self.status}

@@ -9,6 +9,7 @@ from misakanet.node.imports import Importing
 from misakanet.node.inbox import Inbox
 from misakanet.node.judging import Judging
 from misakanet.node.moderating import Moderating, Undone
+from misakanet.node.overview import Overview, Overviewing
 from misakanet.node.results import (
     Comparison,
     Delivery,
@@ -36,6 +37,7 @@ __all__ = [
     "Imported",
     "News",
     "Node",
+    "Overview",
     "Recorded",
     "Reported",
     "Results",
@@ -61,6 +63,7 @@ class Node(
     Graph,
     Reporting,
     Stats,
+    Overviewing,
     Syncing,
     Diagnosing,
 ):

@@ -158,7 +158,8 @@ class Authoring(StoreSet):
     ) -> Saved:
         """Replace a lesson's text or fields. It keeps its id, path and author.
 
-        With `expected_rev`, it is refused if the lesson has changed since it was read.
+        With `expected_rev`, it raises StaleLesson if the lesson has changed since it was read. A
+        `rev` guards the title and the text, and an `edition` the other fields too.
         `not_secrets`, `error` and `command` are as in `add`. An empty `error` drops those that
         the lesson records, and an empty `expires` its date.
         """
@@ -182,24 +183,37 @@ class Authoring(StoreSet):
         return store._save(plan, push)
 
     def retire(
-        self, name: str, reason: str = "", *, by: str | None = None, push: bool = True
+        self,
+        name: str,
+        reason: str = "",
+        *,
+        by: str | None = None,
+        push: bool = True,
+        expected_rev: str | None = None,
     ) -> Saved:
-        """Take a lesson out of search, keeping its file. `by` names the one to read instead."""
+        """Take a lesson out of search, keeping its file. `by` names the one to read instead.
+
+        `expected_rev` is as in `edit`.
+        """
         from misakanet.node.plans.editing import plan_retirement
 
         reason = checked_note(reason)
         store, name, by = self._holding_both(name, by) if by else (*self._holding(name), None)
         return store._save(
-            lambda catalog: plan_retirement(catalog, name, reason, by, self.name, self.clock()),
+            lambda catalog: plan_retirement(
+                catalog, name, reason, by, self.name, self.clock(), expected_rev
+            ),
             push,
         )
 
-    def restore(self, name: str, *, push: bool = True) -> Saved:
-        """Undo a retirement."""
+    def restore(self, name: str, *, push: bool = True, expected_rev: str | None = None) -> Saved:
+        """Undo a retirement. `expected_rev` is as in `edit`."""
         from misakanet.node.plans.editing import plan_restoration
 
         store, name = self._holding(name)
-        return store._save(lambda catalog: plan_restoration(catalog, name, self.clock()), push)
+        return store._save(
+            lambda catalog: plan_restoration(catalog, name, self.clock(), expected_rev), push
+        )
 
     def _named_in(self, store: "Authoring", name: str | None) -> str | None:
         """A lesson that a new one replaces or disputes must be in the same store."""

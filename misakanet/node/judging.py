@@ -29,12 +29,14 @@ class Judging(StoreSet):
         push: bool = True,
         error: str | None = None,
         command: str | None = None,
+        expected_rev: str | None = None,
     ) -> Recorded:
         """Say that a lesson worked on this node.
 
         `error` is the output of the failed `command`. Every node then points here for it.
+        `expected_rev` is as in `edit`.
         """
-        return self._vote(name, "confirm", note, push, error, command)
+        return self._vote(name, "confirm", note, push, error, command, expected_rev)
 
     def flag(
         self,
@@ -45,6 +47,7 @@ class Judging(StoreSet):
         push: bool = True,
         error: str | None = None,
         command: str | None = None,
+        expected_rev: str | None = None,
     ) -> Recorded:
         """Say that a lesson is `stale`, `incorrect` or a `duplicate`.
 
@@ -62,17 +65,32 @@ class Judging(StoreSet):
             raise InvalidInput(
                 f"An error goes only with the reason {UNRELATED}. Put what you saw in the note."
             )
-        return self._vote(name, reason, note, push, error, command)
+        return self._vote(name, reason, note, push, error, command, expected_rev)
 
     def _vote(
-        self, name: str, value: str, note: str, push: bool, output: str | None, command: str | None
+        self,
+        name: str,
+        value: str,
+        note: str,
+        push: bool,
+        output: str | None,
+        command: str | None,
+        expected_rev: str | None,
     ) -> Recorded:
         from misakanet.node.plans.voting import plan_vote
 
         note = checked_note(note)
         error, in_error = checked_error(output, command)
         store, name = self._holding(name)
-        plan = partial(plan_vote, name=name, value=value, note=note, node=self.name, error=error)
+        plan = partial(
+            plan_vote,
+            name=name,
+            value=value,
+            note=note,
+            node=self.name,
+            error=error,
+            expected_rev=expected_rev,
+        )
         if store._is_followed and not self._is_alone:
             # The followed store is never written, and the team need not learn what was read.
             planned, lesson = store._read(plan)
@@ -87,6 +105,35 @@ class Judging(StoreSet):
         approves = value == "confirm" and may_approve(self.name, lesson)
         if is_author(self.name, lesson) and not (error or approves):
             remark = "An author's own vote does not count. To correct it, edit or retire it."
+        return change.result(lesson=lesson, note=remark)
+
+    def keep(
+        self,
+        name: str,
+        note: str = "",
+        *,
+        judge: str | None = None,
+        expected_rev: str | None = None,
+        seen: Collection[str] | None = None,
+        push: bool = True,
+    ) -> Recorded:
+        """A person's answer that a lesson stays as it is. Its flags then no longer count.
+
+        It also leaves the overview's lists of failing and risky lessons. New flags, new failures
+        or a new text bring it back. With `seen`, only the flags with those ids are answered.
+        `expected_rev` is as in `edit`.
+        """
+        from misakanet.node.plans.voting import plan_keep
+
+        note, judge, today = checked_note(note), judge or self.name, self.clock().date()
+        store, name = self._holding(name)
+        change, lesson = store._write(
+            lambda catalog: plan_keep(
+                catalog, store._survey(), name, note, judge, expected_rev, seen, today
+            ),
+            push,
+        )
+        remark = "" if change.events else "It has no flag or warning to answer."
         return change.result(lesson=lesson, note=remark)
 
     def dispute(self, first: str, second: str, note: str = "", *, push: bool = True) -> Recorded:

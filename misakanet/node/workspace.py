@@ -23,7 +23,9 @@ from misakanet.storage.catalog.refresh import Progress
 if TYPE_CHECKING:
     from misakanet.node.clone.publisher import Publisher
     from misakanet.node.plans.change import Change, Plan
+    from misakanet.node.views.survey import Survey
     from misakanet.redaction.false_alarms import FalseAlarms
+    from misakanet.storage.git.writers import Writers
     from misakanet.storage.knowledge_graph import KnowledgeGraph
     from misakanet.sync.remote import Fence
 
@@ -35,6 +37,8 @@ class _Latest:
 
     def __init__(self) -> None:
         self.graph: KnowledgeGraph | None = None
+        self.survey: Survey | None = None
+        self.writers: Writers | None = None
         self.chores_at: datetime | None = None
         """When the background last sent counts and refreshed the other stores."""
         self.stores: dict[Path, Workspace] = {}
@@ -138,6 +142,16 @@ class Workspace:
             return task(catalog)
 
         return self._cache.use(run, thorough, wait)
+
+    def _survey(self) -> "Survey":
+        """Every lesson with its votes. The first call reads them all, and later ones the news."""
+        from misakanet.node.views.survey import surveyed
+
+        def update(catalog: Catalog) -> "Survey":
+            self._latest.survey = surveyed(catalog, self._latest.survey)
+            return self._latest.survey
+
+        return self._read(update)
 
     def _require_folder(self) -> None:
         if self._is_followed and not self.root.is_dir():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from misakanet.model.events import Event, in_order
+from misakanet.model.events import ANSWERED, Event, in_order
 from misakanet.model.lesson import LessonInfo, parse_time
 
 NEUTRAL = 0.4
@@ -117,8 +117,9 @@ def _weight(vote: Event, lesson: LessonInfo) -> float:
 
 
 def counted_votes(lesson: LessonInfo, votes: Iterable[Event]) -> dict[str, Event]:
-    """Each node's latest vote, without the author's."""
-    return {vote.node: vote for vote in in_order(votes) if not is_author(vote.node, lesson)}
+    """Each node's latest vote, without the author's, and without a flag that was answered."""
+    latest = {vote.node: vote for vote in in_order(votes) if not is_author(vote.node, lesson)}
+    return {node: vote for node, vote in latest.items() if not vote.data.get(ANSWERED)}
 
 
 def is_approved(lesson: LessonInfo, votes: Iterable[Event]) -> bool:

@@ -8,13 +8,10 @@ from misakanet.model.case import Case
 from misakanet.model.graph import GraphData
 from misakanet.model.lesson import LessonInfo, fork_id
 from misakanet.model.links import Link, link_key
-from misakanet.model.standing import Standing
 from misakanet.orchestrator.graph_builder import GRAPH_EVENTS, build_graph
 from misakanet.orchestrator.link_targets import spellings
 from misakanet.orchestrator.state import State
 from misakanet.storage.catalog.queries import AMONG, Catalog
-
-_STANDINGS = "SELECT path, state, leads_to, case_id, sources FROM standings"
 
 
 def whole_graph(catalog: Catalog) -> GraphData:
@@ -79,5 +76,4 @@ def _links(catalog: Catalog, condition: str, *values: str) -> dict[str, list[Lin
 
 
 def _state(catalog: Catalog, cases: Iterable[Case]) -> State:
-    standings = {path: Standing(*row) for path, *row in catalog.db.execute(_STANDINGS)}
-    return State(standings, {case.id: case for case in cases}, {})
+    return State(catalog.standings(), {case.id: case for case in cases}, {})

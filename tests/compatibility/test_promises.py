@@ -87,9 +87,20 @@ def with_usage(tmp_path):
     return Node(shutil.copytree(f"{FORMAT_1}-usage", tmp_path / "usage"), "reader")
 
 
-def test_the_fixtures_hold_every_event_type(format_1, with_errors, with_usage):
-    events = format_1.events() + with_errors.events() + with_usage.events()
+@pytest.fixture
+def with_keep(tmp_path):
+    return Node(shutil.copytree(f"{FORMAT_1}-keep", tmp_path / "keep"), "reader")
+
+
+def test_the_fixtures_hold_every_event_type(format_1, with_errors, with_usage, with_keep):
+    events = format_1.events() + with_errors.events() + with_usage.events() + with_keep.events()
     assert {event.type for event in events} == set(SHAPES)
+
+
+def test_a_keep_answers_the_flags_that_it_names_and_no_later_one(with_keep):
+    [entry] = with_keep.flagged()
+    assert [(flag.node, flag.reason) for flag in entry.flags] == [("delta", "stale")]
+    assert with_keep.show(entry.lesson.id).trust.objections == {"stale": 1}
 
 
 def test_counts_and_gaps_keep_their_meaning(with_usage):

@@ -20,6 +20,8 @@ def check_agent_change(catalog: Catalog, change: "Change", agent: str) -> None:
     for event in change.events:
         if event["type"] in ("verdict", "reopen"):
             raise Forbidden("An agent gives no verdict. Ask a person to look at `misaka cases`.")
+        if event["type"] == "keep":
+            raise Forbidden("Only a person answers flags. Confirm the lesson, or correct it.")
         if event["type"] in ("skill", "skill_remove"):
             _check_skill(catalog, event, agent)
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from misakanet.errors import InvalidInput
+from misakanet.errors import InvalidInput, StaleLesson
 from misakanet.failures.recorded_errors import KEY as ERRORS_KEY
 from misakanet.failures.recorded_errors import RecordedError, with_errors
 from misakanet.model import reach
@@ -15,6 +15,12 @@ from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.lookup import read_editable, read_live
 
 _RETIREMENT_KEYS = ("retired_by", "retired_reason", "superseded_by", "status_before")
+
+
+def check_unchanged(lesson: Lesson, expected: str | None, then: str = "decide again") -> None:
+    """`expected` is the rev or the edition that the writer was shown."""
+    if expected and expected not in (lesson.rev, lesson.edition):
+        raise StaleLesson(f"{lesson.id} has changed meanwhile. Read it and {then}.")
 
 
 def plan_edit(
@@ -30,8 +36,7 @@ def plan_edit(
 ) -> tuple[Change, Outcome]:
     change, old = Change(catalog.root, keep=keep), read_editable(catalog, name)
     change.keep_declared(old.path)
-    if expected_rev and expected_rev != old.rev:
-        raise InvalidInput(f"{old.id} has changed meanwhile. Read it and edit again.")
+    check_unchanged(old, expected_rev, "edit again")
     header = old.full_header() | change.clean(fields)
     cleared = {"applies", reach.EXPIRES, *fields.keys() & {ERRORS_KEY}}
     header = {key: value for key, value in header.items() if key not in cleared or value}
@@ -54,9 +59,16 @@ def plan_edit(
 
 
 def plan_retirement(
-    catalog: Catalog, name: str, reason: str, by: str | None, node: str, now: datetime
+    catalog: Catalog,
+    name: str,
+    reason: str,
+    by: str | None,
+    node: str,
+    now: datetime,
+    expected_rev: str | None = None,
 ) -> tuple[Change, Outcome]:
     change, lesson = Change(catalog.root), read_editable(catalog, name)
+    check_unchanged(lesson, expected_rev)
     successor = read_live(catalog, by) if by else None
     if successor and successor.path == lesson.path:
         raise InvalidInput("A lesson cannot replace itself. Name another with --by.")
@@ -68,8 +80,11 @@ def plan_retirement(
     return _finished(change, "Retire", retired, "retired")
 
 
-def plan_restoration(catalog: Catalog, name: str, now: datetime) -> tuple[Change, Outcome]:
+def plan_restoration(
+    catalog: Catalog, name: str, now: datetime, expected_rev: str | None = None
+) -> tuple[Change, Outcome]:
     change, lesson = Change(catalog.root), read_editable(catalog, name)
+    check_unchanged(lesson, expected_rev)
     if lesson.retired:
         return _finished(change, "Restore", _restore(change, lesson, now), "restored")
     standing = catalog.standing(lesson)

@@ -1,12 +1,17 @@
-"""Casting a vote on a lesson, and saying whether it fits an error."""
+"""Casting a vote on a lesson, saying whether it fits an error, and answering its flags."""
+
+from collections.abc import Collection
+from datetime import date
 
 from misakanet.failures.recorded_errors import RecordedError
 from misakanet.model.events import VOTE_VALUES
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.node.plans.change import Change
+from misakanet.node.plans.editing import check_unchanged
+from misakanet.node.views.survey import Survey
 from misakanet.orchestrator.confidence import counted_votes, is_approved, is_author, may_approve
 from misakanet.storage.catalog import Catalog
-from misakanet.storage.catalog.lookup import read_named
+from misakanet.storage.catalog.lookup import read_live, read_named
 
 
 def plan_vote(
@@ -16,9 +21,11 @@ def plan_vote(
     note: str,
     node: str,
     error: RecordedError | None = None,
+    expected_rev: str | None = None,
 ) -> tuple[Change, Lesson]:
     """`unrelated` is no vote: it speaks of the error, and costs the lesson no trust."""
     lesson = read_named(catalog, name)
+    check_unchanged(lesson, expected_rev)
     change = Change(catalog.root, f"{'Confirm' if value == 'confirm' else 'Flag'}: {lesson.title}")
     approves = value == "confirm" and may_approve(node, lesson)
     if (approves and not is_approved(lesson, catalog.votes([lesson])[lesson.path])) or (
@@ -27,6 +34,27 @@ def plan_vote(
         cast(change, lesson, value, note)
     if error:
         match_error(change, catalog, lesson, node, error, value == "confirm", note)
+    return change, lesson
+
+
+def plan_keep(
+    catalog: Catalog,
+    survey: Survey,
+    name: str,
+    note: str,
+    judge: str,
+    expected_rev: str | None,
+    seen: Collection[str] | None,
+    today: date,
+) -> tuple[Change, Lesson]:
+    """The event names the flags that it answers, so one that is on its way still counts."""
+    lesson = read_live(catalog, name)
+    check_unchanged(lesson, expected_rev)
+    change, entry = Change(catalog.root, f"Keep: {lesson.title}"), survey.entries[lesson.path]
+    flags = sorted(flag.id for flag in entry.flags if seen is None or flag.id in seen)
+    if flags or {"failing", "risky"}.intersection(entry.concerns(today)):
+        answer = {"flags": flags, "failing": entry.usage.failing, "judge": judge, "note": note}
+        change.record([{"type": "keep", **change.name(lesson), **answer}])
     return change, lesson
 
 

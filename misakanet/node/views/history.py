@@ -6,15 +6,15 @@ from misakanet.errors import NotFound
 from misakanet.model import limits
 from misakanet.model.events import describe_error_match, describe_vote, in_order
 from misakanet.model.frontmatter import split
-from misakanet.model.lesson import Lesson, format_seconds, label, parse_lesson
+from misakanet.model.lesson import Lesson, label, parse_lesson
 from misakanet.model.text import decode, one_line
 from misakanet.node.results import Revision
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.git.objects import read_blobs
 from misakanet.storage.git.repo import Repo, is_clone
+from misakanet.storage.git.writers import commit_time
 
 _FORMAT = "--format=%x01%H%x02%at%x02%an%x02%(trailers:key=Node,valueonly)%x02%s%x02"
-_LAST_SECOND = 253_402_300_799
 
 
 def history(catalog: Catalog, lesson: Lesson) -> list[Revision]:
@@ -27,6 +27,10 @@ def history(catalog: Catalog, lesson: Lesson) -> list[Revision]:
         if event["id"] in (lesson.version_id, *lesson.aliases):
             summary = one_line(describe_error_match(event), 300)
             steps.append(Revision(one_line(event["at"]), one_line(event.node), summary))
+    for event in catalog.events("keep"):
+        if event["id"] in (lesson.version_id, *lesson.aliases):
+            summary = one_line("Kept it" + (f": {event['note']}" if event["note"] else ""), 300)
+            steps.append(Revision(one_line(event["at"]), one_line(event["judge"]), summary))
     for case in catalog.cases():
         for version in case.versions if not case.pending else ():
             if version.path == lesson.path:
@@ -71,7 +75,7 @@ def _log(repo: Repo, path: str) -> list[tuple[Revision, str]]:
         commit, seconds, author, node, subject, files = entry.split("\x02")
         summary, *names = files.strip("\0\n").split("\0")
         blob, status = summary.split()[-2:] or ("", "")
-        date = format_seconds(min(int(seconds or 0), _LAST_SECOND))
+        date = commit_time(seconds)
         where = names[-1] if names else path
         step = Revision(date, one_line(node or author), one_line(subject), commit, where)
         steps.append((step, blob))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
-from misakanet.model.events import Event, in_order
+from misakanet.model.events import ANSWERED, Event, in_order
 from misakanet.model.lesson import Lesson, LessonInfo, fork_id, parse_lesson
 from misakanet.model.standing import Standing, own_standing
 from misakanet.model.text import digest
@@ -84,6 +84,13 @@ class Catalog:
             path: hash(info) for path, info in self.db.execute("SELECT path, info FROM lessons")
         }
 
+    def file_marks(self) -> dict[str, int]:
+        """As `fingerprints`, but it changes with any key of the header too."""
+        query = (
+            "SELECT path, info, content FROM lessons LEFT JOIN parsed USING (path) ORDER BY path"
+        )
+        return {row[0]: hash(row) for row in self.db.execute(query)}
+
     def among(self, column: str, values: Collection[str]) -> list[LessonInfo]:
         """The lessons whose `path`, `id`, `rev`, `slug` or `title_key` is one of `values`."""
         return self.where(f"{column} {AMONG}", json.dumps(list(values))) if values else []
@@ -124,6 +131,11 @@ class Catalog:
         ).fetchone()
         return Standing(*row) if row else own_standing(lesson)
 
+    def standings(self) -> dict[str, Standing]:
+        """By path, where it differs from the lesson's own standing."""
+        rows = self.db.execute("SELECT path, state, leads_to, case_id, sources FROM standings")
+        return {path: Standing(*row) for path, *row in rows}
+
     def superseded_for(self, path: str) -> list[LessonInfo]:
         """The lessons that were retired in favour of this one."""
         led = "SELECT path FROM standings WHERE leads_to = ? AND state = 'superseded'"
@@ -136,21 +148,35 @@ class Catalog:
         own = (event for event in self.own_events if event.type in types)
         return in_order([*(Event(name, json.loads(data)) for name, data in rows), *own])
 
+    def event_paths(self) -> frozenset[str]:
+        return frozenset(path for (path,) in self.db.execute("SELECT path FROM events"))
+
+    def events_at(self, paths: Collection[str]) -> list[Event]:
+        query = f"SELECT id, data FROM events WHERE path {AMONG}"
+        rows = self.db.execute(query, (json.dumps(list(paths)),))
+        return in_order(Event(name, json.loads(data)) for name, data in rows)
+
     def votes(self, lessons: Sequence[LessonInfo]) -> dict[str, list[Event]]:
-        """Each lesson's votes, by path: those on its text, and those on its earlier texts."""
+        """Each lesson's votes, by path: those on its text, and those on its earlier texts.
+
+        A flag that a person has answered is marked as `ANSWERED`.
+        """
         by_name: dict[str, list[LessonInfo]] = {}
         for lesson in lessons:
             for name in {*lesson.revs, lesson.version_id, *lesson.aliases}:
                 by_name.setdefault(name, []).append(lesson)
         names = json.dumps(list(by_name))
         rows = self.db.execute(
-            f"SELECT id, subject, rev, data FROM events WHERE subject {AMONG} "
-            f"UNION SELECT id, subject, rev, data FROM events WHERE rev {AMONG}",
+            f"SELECT type, id, subject, rev, data FROM events WHERE subject {AMONG} "
+            f"UNION SELECT type, id, subject, rev, data FROM events WHERE rev {AMONG}",
             (names, names),
-        )
+        ).fetchall()
+        answered = {
+            flag for row in rows if row[0] == "keep" for flag in json.loads(row[4])["flags"]
+        }
         found: dict[str, list[Event]] = {lesson.path: [] for lesson in lessons}
         own = [(e.id, e["id"], e["rev"], e.render()) for e in self.own_events if e.type == "vote"]
-        for event_id, subject, rev, data in (*rows.fetchall(), *own):
+        for event_id, subject, rev, data in (*(row[1:] for row in rows if row[0] == "vote"), *own):
             owners = by_name.get(rev, [])
             earlier = [lesson for lesson in by_name.get(subject, ()) if rev not in lesson.revs]
             # A text that a merge moved to a sibling took its votes along.
@@ -158,7 +184,9 @@ class Catalog:
                 owners = owners + earlier
             for lesson in owners:
                 same_text = {"rev": lesson.rev} if rev == lesson.former_rev != "" else {}
-                found[lesson.path].append(Event(event_id, json.loads(data) | same_text))
+                vote = json.loads(data) | same_text
+                vote[ANSWERED] = event_id in answered and vote["value"] != "confirm"
+                found[lesson.path].append(Event(event_id, vote))
         return found
 
     def last_seq(self) -> int:

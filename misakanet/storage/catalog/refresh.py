@@ -160,7 +160,7 @@ class _Intake:
         event = parse_event(path, text)
         if event.node in self.catalog.muted:
             return
-        voted = (event["id"], event["rev"]) if event.type == "vote" else (None, None)
+        voted = (event["id"], event["rev"]) if event.type in ("vote", "keep") else (None, None)
         row = (path, event.id, event.type, event["seq"], *voted, json.dumps(event.data))
         self.db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         self.needs_fold |= event.type in FOLDED_TYPES
