@@ -46,7 +46,8 @@ hub:
   scan_minutes: 10            # How often to look for conflicts, if lessons changed.
   announce_lessons: false     # Tell every channel of new lessons, not only the console.
   lease: true                 # false: always active. Only if there is no second hub.
-  lease_seconds: 60           # How long a standby waits for a silent hub.
+  lease_seconds: 180          # How long a standby waits for a silent hub.
+  wait_seconds: 5             # How long a write waits for its push before it answers `queued`.
 
 # Store secrets with `misaka hub secret set NAME`, such as feishu.app_secret, rather than here.
 feishu:

@@ -38,6 +38,8 @@ class Role:
 
     def __init__(self, root: Path, folder: Path, context: Context) -> None:
         self.lease: Lease | None = None
+        self.tried = threading.Event()
+        """Set once the first step has ended."""
         self._root, self._context = root, context
         self._lock = FileLock(folder / _LOCK, thread_local=False)
         self._stepping = threading.Lock()
@@ -60,6 +62,12 @@ class Role:
         return not self.active and bool(self._problem or (lease and lease.blocked))
 
     @property
+    def has_rival(self) -> bool:
+        """Whether another hub had this clone or the lease at the last look, which succeeded."""
+        lease = self.lease
+        return not self.owns_clone or bool(lease and lease.is_taken and not self.blocked)
+
+    @property
     def detail(self) -> str:
         if not self.owns_clone:
             return "another hub is running on this clone"
@@ -73,20 +81,31 @@ class Role:
 
     @property
     def pace(self) -> float:
+        if not self.tried.is_set():
+            return 0.0
         lease = self.lease
         return lease.pace if lease else 1.0 if not self.owns_clone else 5.0
+
+    def lock_clone(self) -> bool:
+        try:
+            if not self.owns_clone:
+                self._lock.acquire(timeout=0.5)  # `hub status` takes it for a moment.
+        except Timeout:
+            pass
+        except OSError as error:
+            self._problem = str(error).rstrip(".")
+        return self.owns_clone
 
     def step(self) -> None:
         with self._stepping:
             try:
-                if not self.owns_clone:
-                    self._lock.acquire(timeout=0.5)  # `hub status` takes it for a moment.
-                self._hold()
-                self._problem = ""
-            except Timeout:
-                return
+                if self.lock_clone():
+                    self._hold()
+                    self._problem = ""
             except (MisakaError, OSError) as error:
                 self._problem = str(error).rstrip(".")
+            finally:
+                self.tried.set()
 
     def resign(self) -> None:
         with self._stepping:
@@ -109,10 +128,10 @@ class Role:
         seconds = config.number("hub.lease_seconds")
         terms = Terms(self._holder(), f"{config.text('hub.name')} on {_host()}", seconds)
         # A push that hangs must end in time for another try within the term.
-        timeout = min(config.number("sync.timeout_seconds"), max(seconds / 4, _SHORTEST_TIMEOUT))
+        timeout = min(config.number("sync.timeout_seconds"), max(seconds / 6, _SHORTEST_TIMEOUT))
         lease = self.lease = self.lease or Lease(repo, remote, terms, timeout)
         lease.terms = terms
-        lease.step()
+        lease.keep_up()
         self._alone = ""
 
     def _drop_lease(self) -> None:

@@ -1,4 +1,4 @@
-"""The running hub: one worker that owns the writes, and the channels around it."""
+"""The running hub: one worker that talks to the remote, and the channels around it."""
 
 import logging
 import os
@@ -14,6 +14,7 @@ from misakanet.errors import MisakaError
 from misakanet.files import write_json
 from misakanet.hub.chat.event_handler import EventHandler
 from misakanet.hub.context import Context
+from misakanet.hub.deliveries import patience
 from misakanet.hub.feed import Feed
 from misakanet.hub.health import STATUS_FILE, channel_states, state_folder
 from misakanet.hub.hermes import HermesHub
@@ -35,7 +36,7 @@ _DRAIN_SECONDS = 60.0
 
 
 class Standby(MisakaError):
-    """This hub is not the active one, so it takes no writes."""
+    """This hub is not the active one, so it leaves the request to that."""
 
 
 class HubService:
@@ -66,12 +67,19 @@ class HubService:
     def active(self) -> bool:
         return self._role.active and not self._stopping.is_set()
 
+    @property
+    def takes_writes(self) -> bool:
+        """Any clone may save a write, so only a hub that knows of an active one turns it away."""
+        return not (self._role.has_rival or self._stopping.is_set())
+
     def start(self) -> None:
-        """Returns after the first try for the lease, so `active` is then meaningful."""
+        """Returns after the first try for the lease, unless the remote leaves that unanswered."""
         self.hub.node.status()  # A repo that is not there is an error now, not a failing job.
-        self._role.step()
-        self._follow_role()
+        self.hub.node.deliver_by = self._worker.deliver
+        self._role.lock_clone()
         self._keep_lease()
+        self._role.tried.wait(patience(self.config))
+        self._follow_role()
         self._every("hub-upkeep", self._upkeep, lambda: _TICK_SECONDS)
 
     def stop(self) -> None:
@@ -85,7 +93,8 @@ class HubService:
             self._listener.stop()
         self._jobs.stop()
         self._context.close_channels()
-        if self._opened:
+        # In an outage that would wait behind each push in turn. The outbox keeps the record.
+        if self._opened and not self._worker.deliveries.is_stalled:
             self._worker.submit(self._worker.tend, tidy=False).result()
         self._worker.stop()
         self._role.resign()
@@ -112,10 +121,22 @@ class HubService:
                 return self._worker.submit(job)
         except RuntimeError:
             pass
+        raise self._refusal()
+
+    def write(self, work: Callable[[], T]) -> T:
+        """Save on the caller's thread, as the worker may be waiting for the remote."""
+        if not self.takes_writes:
+            raise self._refusal()
+        try:
+            return work()
+        finally:
+            self._worker.nudge()
+
+    def _refusal(self) -> Standby:
         if self._stopping.is_set():
-            raise Standby("This hub is stopping. Retry when it is back.")
-        step = "Retry when that is mended" if self._role.blocked else "Use the active hub"
-        raise Standby(f"This hub is on standby: {self._role.detail}. {step}.")
+            return Standby("This hub is stopping. Retry when it is back.")
+        step = "Use the active hub" if self._role.has_rival else "Retry when that is mended"
+        return Standby(f"This hub is on standby: {self._role.detail}. {step}.")
 
     def trigger_sync(self) -> "Future[SyncReport]":
         """Sync now. Raises Standby."""
@@ -129,6 +150,7 @@ class HubService:
         """The role, and the state of each channel and job. Holds no secret.
 
         {"ok": bool, "name", "role": "active|standby|stopped", "detail": why it has that role,
+         "takes_writes": bool,
          "channels": {name: {"state": "ok|starting|failing|off", "detail", "waiting": int}},
          "jobs": {name: {"state": "ok|waiting|failing", "detail", "last_run": UTC time or None}}}
         """
@@ -148,6 +170,7 @@ class HubService:
             "name": self.config.text("hub.name"),
             "role": "stopped" if stopped else "active" if self.active else "standby",
             "detail": "" if stopped else self._role.detail,
+            "takes_writes": self.takes_writes,
             "channels": channels,
             "jobs": jobs,
         }
@@ -198,6 +221,8 @@ class HubService:
         if not active:
             self._worker.in_charge = False
         line = "Active." if active else f"On standby: {self._role.detail}."
+        if self._role.blocked:
+            line += " Writes are still saved, and delivered when the remote takes them."
         if line != self._logged:
             log.log(logging.WARNING if self._role.blocked else logging.INFO, "%s", line)
         self._logged = line

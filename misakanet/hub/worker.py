@@ -1,4 +1,4 @@
-"""The one thread that writes: it runs jobs in turn, and tidies up after each."""
+"""The one thread that exchanges commits: it runs jobs in turn, and tidies up after each."""
 
 import logging
 import threading
@@ -12,10 +12,11 @@ from misakanet.hub.change_tracker import ChangeTracker
 from misakanet.hub.chat.event_handler import late_verdict
 from misakanet.hub.chat.request_queue import Request
 from misakanet.hub.context import Context
+from misakanet.hub.deliveries import Deliveries, patience
 from misakanet.hub.feed import Feed
 from misakanet.hub.notify.announcer import Announcer, announcements_in
 from misakanet.hub.role import Role
-from misakanet.node import Node, SyncReport
+from misakanet.node import Delivery, Node, SyncReport
 from misakanet.orchestrator.arbitration_queue import case_mark
 
 log = logging.getLogger(__name__)
@@ -32,12 +33,15 @@ class Worker:
         self._node, self._context, self._role, self._feed = node, context, role, feed
         self._announcer = Announcer(context, lambda case: node.compare(case.id))
         self._thread = ThreadPoolExecutor(1, "hub-worker")
+        self._thread_id = 0
         self._nudged = threading.Event()
+        self.deliveries = Deliveries(self.submit, lambda: self.exchange(full=False))
 
     def submit(self, job: Callable[[], T], *, tidy: bool = True) -> "Future[T]":
         """Raises RuntimeError once the worker has stopped."""
 
         def run() -> T:
+            self._thread_id = threading.get_ident()
             self._node.fence = self._role.fence
             try:
                 return job()
@@ -57,11 +61,17 @@ class Worker:
     def stop(self) -> None:
         """Finishes the job in hand. The request queue and the outbox keep the rest."""
         self._thread.shutdown(cancel_futures=True)
-        self._node.fence = None
+        self._node.fence = self._node.deliver_by = None
+
+    def deliver(self) -> Delivery | None:
+        """Push for a write that another thread saved. The worker's own writes push themselves."""
+        if threading.get_ident() == self._thread_id:
+            return None
+        return self.deliveries.wait(patience(self._context.config))
 
     def exchange(self, *, full: bool) -> SyncReport:
         """Deliver and pull. `full` also commits hand edits."""
-        report = self._node.sync() if full else self._node.keep_up()
+        report = self.deliveries.watched(self._node.sync if full else self._node.keep_up)
         if full or report.arrived or report.events:
             counts = {"arrived": len(report.arrived), "events": report.events}
             self._feed.append("sync", report.delivery.to_json() | counts)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from typing import TypeVar
 
 from misakanet.config import Config
@@ -32,16 +32,11 @@ class Site:
         return Caller(self.service.hub, grant, audit, self.write, parse_system(system))
 
     def write(self, work: Callable[[], T], /) -> T:
-        """Run `work` on the hub's one writer, and wait for it."""
-        return _outcome(self.service.submit(work))
+        """Save `work` now. Raises Standby while another hub is known to be active."""
+        return self.service.write(work)
 
     def sync(self) -> SyncReport:
-        report: SyncReport = _outcome(self.service.trigger_sync())
-        return report
-
-
-def _outcome(future: "Future[T]") -> T:
-    try:
-        return future.result()
-    except CancelledError:
-        raise Standby("The hub stopped before it did this. Send it again.") from None
+        try:
+            return self.service.trigger_sync().result()
+        except CancelledError:
+            raise Standby("The hub stopped before it did this. Send it again.") from None

@@ -72,6 +72,7 @@ class StoreSet(Workspace):
         for part in ("root", "state_dir", "cache_dir", "_cache", "_latest", "_refusal"):
             setattr(store, part, getattr(opened, part))
         store.store, store.fence, store._is_followed = name, None, False
+        store.deliver_by = None
         store._cache.progress = self._cache.progress
         return store
 

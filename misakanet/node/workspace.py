@@ -16,7 +16,7 @@ from misakanet.node import location
 from misakanet.node.cache import Cache
 from misakanet.node.location import PathLike
 from misakanet.node.registry import PRIVATE, TEAM, registry_damage
-from misakanet.node.results import Recorded
+from misakanet.node.results import Delivery, Recorded
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.refresh import Progress
 
@@ -76,6 +76,8 @@ class Workspace:
         """The user's OS. It weighs search results, and new lessons record it."""
         self.fence: Fence | None = None
         """Set by the active hub, so that a push fails once it has lost the lease."""
+        self.deliver_by: Callable[[], Delivery | None] | None = None
+        """Set by a hub, whose worker delivers each write. If it gives None, the writer does."""
         self.clock: Callable[[], datetime] = lambda: datetime.now(UTC)
         key = digest(str(self.root))
         self.state_dir: Path = state_dir() / "repos" / key
@@ -237,7 +239,7 @@ class Workspace:
             change, value = make()
             events = event_files(self.root, change.events, self.name, change.last_seq, self.clock())
             publisher.commit(change.files | events, change.vouched, change.message, change.removed)
-        change.delivery = publisher.deliver(send=push)
+        change.delivery = publisher.deliver(send=push, by=self.deliver_by)
         change.delivery.store = self.store
         change.delivery.cautions += tuple(self._after_exchange(publisher))
         return change, value

@@ -16,7 +16,8 @@ ON, OFF = "Turn keepalive on in the pool.", "Turn keepalive off in the pool."
 def settings_for(feishu, github, /, **sections):
     """Quick settings in which no service has its real address."""
     base = {
-        "hub": {"port": 0, "poll_seconds": 1, "language": "en"},
+        "hub": {"port": 0, "poll_seconds": 1, "language": "en", "wait_seconds": 60},
+        "sync": {"timeout_seconds": 180},
         "feishu": {"domain": feishu.url},
         "issues": {"api_url": github.url, "poll_seconds": 0.5},
     }

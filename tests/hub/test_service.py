@@ -178,3 +178,15 @@ def test_new_lessons_reach_other_channels_only_if_asked(swarm, webhook, once, ca
 
     assert "Proxy breaks localhost calls (writer" in capsys.readouterr().out
     assert webhook.titles() == ["New lessons: 1"] * everywhere
+
+
+def test_a_hub_is_active_on_a_host_that_takes_only_branches(swarm, once):
+    node = swarm.join("hub")
+    git(swarm.remote, "config", "receive.hideRefs", "refs/misaka")
+    disagree(node, push=False)
+
+    health = once(node)
+
+    assert (health["role"], health["ok"]) == ("active", True)
+    reader = swarm.join("reader")
+    assert len(reader.events("announce")) == 1 and reader.sync().notes == ()

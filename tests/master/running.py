@@ -15,6 +15,8 @@ from misakanet.master.token_manager import AGENT, MASTER, TokenManager
 from tests.support import wait_for
 
 SECRET = "correct horse battery"
+# A busy test machine must not look like a remote that hangs.
+PATIENT = {"hub.wait_seconds": 60, "sync.timeout_seconds": 180}
 TITLE = "Upstream resets idle connections"
 
 
@@ -72,7 +74,7 @@ def _json(response):
 @contextmanager
 def running(node, active=True, **settings):
     """`settings` are dotted config keys."""
-    node.config = Config({"hub.port": 0, "master.shared_secret": SECRET} | settings)
+    node.config = Config({"hub.port": 0, "master.shared_secret": SECRET} | PATIENT | settings)
     service = HubService(HermesHub(node=node))
     service.start()
     try:

@@ -76,7 +76,7 @@ def case(
         disputes=disputes,
         saved=saved,
         following=waiting[0] if waiting else None,
-        active=site.service.active,
+        active=site.service.takes_writes,
     )
 
 

@@ -1,7 +1,7 @@
 """Carry one write or one sync through git, and say truthfully how far it got."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -146,11 +146,16 @@ class Publisher:
             )
         self.notes += unshared_notes([p for p in edits.excluded if p not in saved], edits.stray)
 
-    def deliver(self, send: bool = True) -> Delivery:
-        """After a write: share it, unless told not to."""
-        if send:
+    def deliver(
+        self, send: bool = True, by: Callable[[], Delivery | None] | None = None
+    ) -> Delivery:
+        """After a write: share it, unless told not to. `by` may have another thread do that."""
+        if not send:
+            self.exchange = Exchange(undelivered="sending was turned off for this write")
+        elif by and self.has_remote and (done := by()):
+            self.exchange = Exchange(done.reason, done.warning, proposal=done.proposal)
+        else:
             return self.replicate()
-        self.exchange = Exchange(undelivered="sending was turned off for this write")
         return self.delivery()
 
     def replicate(self, **options: bool) -> Delivery:
