@@ -37,6 +37,10 @@ Edit it and the hub will read it again. Use the feedback form, or a body like th
 _OUTSIDER = """\
 Thank you. This issue was not counted, because its author has no push access. \
 A maintainer can change that with `issues.allow_outsiders` in the hub's config."""
+_UNCHECKED = """\
+Thank you. This issue was not counted yet, because the hub's token may not see who has push \
+access. A maintainer can add a label that starts with `node:` to count it, or give the hub's \
+account the Write role."""
 
 
 @dataclass(frozen=True)
@@ -76,14 +80,16 @@ class IssueIntake:
             self._since = max(issue.updated for issue in listed)
 
     def _take_in(self, issues: list[Issue]) -> None:
-        may_push = cache(self._tracker.may_push)
+        may_push = cache(self._may_push)
         counted: list[_Counted] = []
         answers: list[Callable[[], None]] = []
         self._write(self._node.pull)
         for issue in issues:
-            member = may_push(issue.author)
+            known = may_push(issue.author)
+            member = _is_vouched_for(issue) if known is None else known
             if not member and not self._context.config.flag("issues.allow_outsiders"):
-                answers.append(partial(self._explain, issue, "outsider", _OUTSIDER))
+                why = ("unchecked", _UNCHECKED) if known is None else ("outsider", _OUTSIDER)
+                answers.append(partial(self._explain, issue, *why))
                 continue
             try:
                 report = read_report(issue)
@@ -99,6 +105,15 @@ class IssueIntake:
             raise MisakaError(f"Issues stay open until their events are shared: {delivery.reason}.")
         self._notify(counted)
         self._answer([*(partial(self._close, each) for each in counted), *answers])
+
+    def _may_push(self, login: str) -> bool | None:
+        """None if the tracker will not tell our token, as with GitHub's Triage role."""
+        try:
+            return self._tracker.may_push(login)
+        except Denied as error:
+            if error.status != 403:
+                raise
+            return None
 
     def _record(self, issue: Issue, report: Report) -> _Counted:
         origin = f"issue:{self._tracker.repo}#{issue.number}@{issue.created}"
@@ -149,8 +164,13 @@ class IssueIntake:
                 store.remember("issues told", list(by_key))
 
 
+def _is_vouched_for(issue: Issue) -> bool:
+    """Trackers drop an outsider's labels, and the form sets neither of these."""
+    return any(name == "inventory" or name.startswith("node:") for name in issue.labels)
+
+
 def _mark(issue: Issue) -> str:
-    return digest(issue.title, issue.body)
+    return digest(issue.title, issue.body, *issue.labels)
 
 
 def _line(counted: _Counted) -> str:

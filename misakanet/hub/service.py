@@ -278,4 +278,8 @@ class HubService:
 def _channel_keys(config: Config) -> dict[str, Any]:
     kept = ("feishu.arbiters", "feishu.digest_over")
     values = config.values.items()
-    return {k: v for k, v in values if k.startswith(("feishu.", "notifiers")) and k not in kept}
+    return {
+        k: v
+        for k, v in values
+        if k.startswith(("feishu.", "notifiers", "hub.language")) and k not in kept
+    }

@@ -58,7 +58,10 @@ def language_for(accept_language: str) -> str:
 
 @cache
 def chinese() -> dict[str, str]:
-    phrases: dict[str, str] = json.loads(Path(__file__).with_name("chinese.json").read_bytes())
+    folder = Path(__file__).parent
+    phrases: dict[str, str] = {}
+    for file in (folder / "notify/chinese.json", folder / "chinese.json"):
+        phrases |= json.loads(file.read_bytes())
     return phrases
 
 

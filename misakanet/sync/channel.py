@@ -32,8 +32,18 @@ class RateLimited(ChannelError):
         super().__init__(f"{service} is rate limited. Retry in {self.seconds:.0f} s.")
 
 
+class QuotaSpent(ChannelError):
+    """The service will take nothing for a long time, so another channel should stand in."""
+
+    seconds = _LONGEST_WAIT
+
+
 class Rejected(ChannelError):
     """The service refused this one request, and would refuse it again."""
+
+
+class ContentRejected(Rejected):
+    """The service objects to what a message says or how it is built. A plainer one may pass."""
 
 
 def checked_url(url: str, key: str) -> str:

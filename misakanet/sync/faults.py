@@ -29,7 +29,8 @@ _UNSUPPORTED = "the receiving end does not support"
 _UNSIGNED_PUSH = re.compile("failed to sign the push|ssh fingerprint for key|defaultKeyCommand")
 _SIGNATURE = re.compile(r"\b(?:un)?signed\b(?!-off)|signature|\bGPG\b", re.IGNORECASE)
 _PROTECTED = re.compile(
-    r"protected branch|branch \S* ?is protected|(?:pull|merge) request|required status check",
+    r"protected (?:branch|ref)|branch \S* ?is protected|(?:pull|merge) request"
+    r"|required status check",
     re.IGNORECASE,
 )
 

@@ -10,6 +10,8 @@ from misakanet.config import Config
 from misakanet.errors import InvalidInput
 from misakanet.sync.channel import (
     ChannelError,
+    ContentRejected,
+    QuotaSpent,
     RateLimited,
     Rejected,
     call,
@@ -24,8 +26,11 @@ _DOMAINS = {"feishu": "https://open.feishu.cn", "lark": "https://open.larksuite.
 _MESSAGES = "/open-apis/im/v1/messages"
 _RATE = (230020, 99991400)
 _STALE_TOKEN = (99991661, 99991663, 99991664, 99991665, 99991668)
-# Too long, a bad card; and for an update: recalled, deleted, or older than 14 days.
-_REFUSED_FOR_GOOD = (230025, 230099, 230011, 230110, 230031)
+_MONTHLY_QUOTA = 99991403
+# Sensitive words, too long, an e-mail address or a phone number, a bad card.
+_BAD_CONTENT = (230022, 230025, 230028, 230099)
+# For an update: recalled, deleted, or older than 14 days.
+_REFUSED_FOR_GOOD = (230011, 230110, 230031)
 _ADVICE = {
     230001: "Check feishu.chat_id.",
     230002: "Add the bot to the group, and check feishu.chat_id.",
@@ -114,6 +119,11 @@ class FeishuApi:
         answer = json_of(reply)
         answer = answer if isinstance(answer, dict) else {}
         code = answer.get("code")
+        if code == _MONTHLY_QUOTA:
+            raise QuotaSpent(
+                f"Feishu's API quota for this month is spent ({code}). The hub tries again each "
+                "hour. Raise the tenant's plan, or set feishu.webhook_url to get notices meanwhile."
+            )
         if reply.status_code == 429 or code in _RATE:
             wait = reply.headers.get("x-ogw-ratelimit-reset") or reply.headers.get("retry-after")
             raise RateLimited("Feishu", seconds_in(wait, 2))
@@ -125,5 +135,7 @@ class FeishuApi:
         problem = f"Feishu refused ({code}: {said}). {_ADVICE.get(code, advice)}"
         if code in _STALE_TOKEN:
             raise _StaleToken(problem)
+        if code in _BAD_CONTENT:
+            raise ContentRejected(problem)
         for_good = code in _REFUSED_FOR_GOOD or (method == "PATCH" and code == 230001)
         raise (Rejected if for_good else ChannelError)(problem)

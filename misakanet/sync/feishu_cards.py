@@ -1,6 +1,7 @@
 """The parts of a Feishu card (schema 2.0). All text is plain, so none can link or mention."""
 
 import json
+import re
 from typing import Any
 
 from misakanet.model.text import one_line, printable
@@ -11,6 +12,15 @@ Card = dict[str, Any]
 # Feishu takes 30 KB. The rest is room for the request around the card.
 CARD_BYTES = 28_000
 _NOTICE_BYTES = 12_000
+_EMAIL = re.compile(
+    r"[\w.+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63})+", re.ASCII | re.IGNORECASE
+)
+# With a country code, a Chinese mobile or landline number, or an American one.
+_PHONE = re.compile(
+    r"(?<![\w.])(?:\+\d[\d ()-]{6,18}\d|1[3-9]\d[ -]?\d{4}[ -]?\d{4}|0\d{2,3}-\d{7,8}"
+    r"|\(?\d{3}\)?[ -]\d{3}-\d{4})(?!\w)",
+    re.ASCII,
+)
 
 
 def _plain(content: str) -> Card:
@@ -55,6 +65,17 @@ def card(title: str, elements: list[Card], colour: str = "blue") -> Card:
 
 def notice_card(title: str, body: str) -> Card:
     return card(title, [text(clip(body, _NOTICE_BYTES))])
+
+
+def without_contacts(part: Any) -> Any:
+    """A card, or a part of one, whose text has no e-mail address or phone number."""
+    if isinstance(part, list):
+        return [without_contacts(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    if part.get("tag") == "plain_text":
+        return part | {"content": _PHONE.sub("***", _EMAIL.sub("***", part["content"]))}
+    return {key: without_contacts(value) for key, value in part.items()}
 
 
 def content_of(whole: Card) -> str:

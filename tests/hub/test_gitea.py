@@ -6,7 +6,9 @@ import json
 import pytest
 
 from misakanet import Node
+from misakanet.config import Config
 from misakanet.sync.issues.form import FORM
+from misakanet.sync.issues.tracker import Tracker
 from misakanet.sync.lease import REF
 from tests.hub.support import disagree, pulled
 from tests.support import git, misaka, wait_for
@@ -111,3 +113,15 @@ def test_members_outsiders_and_the_form_with_a_hub_that_is_no_admin(site, settin
     Node.init(node.root, name="hub", issue_form=True)
     (form,) = site.api("GET", "/issue_templates")
     assert len(form["body"]) == FORM.count("  - type:")
+
+
+def test_intake_goes_on_after_the_repo_is_renamed(site, once):
+    node = site.join("hub")
+    body = json.dumps({"node_id": "n1", "skill": "deploy", "result": "success"})
+    site.api("PATCH", "", {"name": "renamed"})
+    Tracker(Config.from_mapping({"issues": site.issues})).create("feedback: s", body, ["feedback"])
+
+    assert once(node, issues=site.issues)["ok"]
+
+    site.repo = f"{site.repo.partition('/')[0]}/renamed"
+    assert [issue["state"] for issue in site.api("GET", "/issues", state="all")] == ["closed"]

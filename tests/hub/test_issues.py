@@ -7,8 +7,10 @@ import pytest
 
 from misakanet.config import Config
 from misakanet.hub.notify.checks import check_channels
-from misakanet.sync.channel import RateLimited
-from misakanet.sync.issues.tracker import Tracker
+from misakanet.sync.channel import ChannelError, RateLimited
+from misakanet.sync.issues import queue, rate_limits
+from misakanet.sync.issues.report import Feedback
+from misakanet.sync.issues.tracker import Denied, Tracker
 from tests.hub.support import pulled
 from tests.support import wait_for
 
@@ -196,3 +198,100 @@ def test_doctor_contacts_only_what_is_configured(feishu, github, settings):
         ("issues", "error"),
     ]
     assert not feishu.cards and not feishu.hooked
+
+
+def findings(settings, issues):
+    return [
+        (f.level, f.message) for f in check_channels(Config.from_mapping(settings(issues=issues)))
+    ]
+
+
+def test_with_a_triage_token_doctor_warns_and_only_labelled_issues_count(
+    swarm, github, settings, start
+):
+    issues = github.config("triage-token")
+    github.file("feedback: by a node", report(), ["feedback", "node:n1"])
+    github.file("feedback: by the form", report("lint"), ["feedback", "unprocessed"])
+    github.file("feedback: by an outsider", report(), ["node:n1"], author="outsider")
+    ((level, message),) = findings(settings, issues)
+    assert level == "warning" and "Write role" in message
+
+    hub = start(swarm.join("hub"), issues=issues)
+
+    wait_for(lambda: github.comments[3])
+    assert [issue["state"] for issue in github.issues.values()] == ["closed", "open", "open"]
+    assert "add a label" in github.comments[2][0]
+    github.edit(2, labels=[{"name": "node:n1"}])
+    wait_for(lambda: github.issues[2]["state"] == "closed")
+    assert [event["skill"] for event in hub.hub.node.events("feedback")] == ["deploy", "lint"]
+
+
+def test_a_renamed_repo_is_followed_and_doctor_gives_its_new_name(swarm, github, settings, once):
+    github.new_name = "platform/lessons"
+    tracker(github).create("feedback: deploy", json.dumps(report()), ["feedback"])
+    github.file("feedback: by the earlier owner", report(), author="team")
+
+    assert once(swarm.join("hub"), issues=github.config())["ok"]
+
+    assert [issue["state"] for issue in github.issues.values()] == ["closed", "open"]
+    assert sum(request.path.startswith("/repos/") for request in github.requests) == 2
+    assert "is now platform/lessons" in findings(settings, github.config())[-1][1]
+
+
+@pytest.mark.parametrize("status", [301, 307])
+def test_the_token_never_follows_a_redirect_to_another_address(github, webhook, status):
+    github.fail("GET", "/issues", status, headers={"location": f"{webhook.url}/repos/a/b/issues"})
+    with pytest.raises(ChannelError, match="the token is not sent"):
+        tracker(github).open_issues()
+    assert webhook.requests == []
+
+
+def test_a_transferred_issue_does_not_take_the_hub_to_another_repo(github):
+    github.file("feedback: deploy", report())
+    client = tracker(github)
+    github.fail("PATCH", "/issues/1", 307, headers={"location": "/repos/other/repo/issues/1"})
+    with pytest.raises(Denied, match="has moved"):
+        client.close(client.open_issues()[0], [])
+    assert len(client.open_issues()) == 1
+
+
+class Clock:
+    now = 1000.0
+
+    def monotonic(self):
+        return self.now
+
+    time = time_ns = monotonic
+
+
+SECONDARY = {"message": "You have exceeded a secondary rate limit"}
+
+
+def test_a_secondary_limit_doubles_the_wait_until_such_a_request_passes(github, monkeypatch):
+    monkeypatch.setattr(rate_limits, "time", clock := Clock())
+    client = tracker(github)
+
+    def wait():
+        github.fail("POST", "/issues", 403, SECONDARY)
+        with pytest.raises(RateLimited) as limited:
+            client.create("title", "body", [])
+        clock.now += limited.value.seconds
+        client.open_issues()
+        return limited.value.seconds
+
+    assert [wait() for _ in range(8)] == [60, 120, 240, 480, 960, 1920, 3600, 3600]
+    client.create("title", "body", [])
+    assert wait() == 60
+
+
+def test_the_back_off_outlasts_the_command_that_met_the_limit(github, tmp_path, monkeypatch):
+    monkeypatch.setattr(queue, "time", clock := Clock())
+    config = Config.from_mapping({"issues": github.config()})
+    queue.enqueue(tmp_path, config, Feedback("n1", "deploy", "success", "a release"))
+    github.fail("POST", "/issues", 403, SECONDARY, times=3)
+
+    for seconds in (60, 120, 240):
+        assert f"Retry in {seconds} s" in queue.flush(tmp_path, config).reason
+        clock.now += seconds
+
+    assert queue.flush(tmp_path, config).filed

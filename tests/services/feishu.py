@@ -80,6 +80,7 @@ class Feishu(Loopback):
         self.cards = {}  # By message id, as each looks now.
         self.chats = {}
         self.hooked = []
+        self.banned = {}  # The error code for a message that holds these words.
         self.sockets = []
         self.connections = 0
         self.tokens = []
@@ -142,6 +143,9 @@ class Feishu(Loopback):
         tags = [node["tag"] for node in walk(card) if "tag" in node]
         if card.get("schema") != "2.0" or {"action", "note"} & set(tags) or len(tags) > 200:
             return 400, {"code": 230099, "msg": "bad card"}
+        for words, code in self.banned.items():
+            if words in text_of(card):
+                return 400, {"code": code, "msg": "The message does not pass the audit."}
         if request.method == "PATCH":
             message = request.path.rpartition("/")[2]
             if message not in self.cards:

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from tests.services.loopback import Loopback
 
 REPO = "team/kb"
-TOKENS = {"member-token": "member", "outsider-token": "outsider"}
+TOKENS = {"member-token": "member", "outsider-token": "outsider", "triage-token": "triager"}
 
 
 class GitHub(Loopback):
@@ -18,6 +18,8 @@ class GitHub(Loopback):
         self.comments = {}
         self.unchanged = 0
         self.lose_next_answer = False
+        self.new_name = ""
+        """Once set, the repo answers under its number, and its old name redirects there."""
         self._clock = itertools.count()
         super().__init__()
 
@@ -57,10 +59,16 @@ class GitHub(Loopback):
         user = TOKENS.get(request.headers.get("authorization", "").removeprefix("Bearer "))
         if user is None:
             return 401, {"message": "Bad credentials"}
-        body = request.body
-        match request.method, request.path.removeprefix(f"/repos/{REPO}").split("/")[1:]:
+        body, path = request.body, request.path.removeprefix(f"/repos/{REPO}")
+        if self.new_name and path != request.path:
+            moved = {"location": f"{self.url}/repositories/1{path}?{urlencode(request.query)}"}
+            return 301 if request.method == "GET" else 307, {"message": "Moved Permanently"}, moved
+        match request.method, path.removeprefix("/repositories/1").split("/")[1:]:
             case "GET", []:
-                return 200, {"permissions": {"push": user == "member"}}
+                rights = {"push": user == "member", "triage": user != "outsider"}
+                return 200, {"full_name": self.new_name or REPO, "permissions": rights}
+            case "GET", ["collaborators", _, "permission"] if user != "member":
+                return 403, {"message": "Must have push access to view collaborator permission."}
             case "GET", ["collaborators", login, "permission"]:
                 if login.endswith("%5Bbot%5D"):
                     return 404, {"message": "Not Found"}

@@ -44,6 +44,7 @@ def case_message(
         page,
     ]
     message: dict[str, Any] = {"title": title, "body": "\n".join(filter(None, lines))}
+    message["pointer"] = "\n".join(filter(None, (f"misaka cases show {case.id}", page)))
     if evidence is not None:
         share = _TEXT_BYTES if case.pending else _TEXT_BYTES // 3
         while True:

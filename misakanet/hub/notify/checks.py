@@ -78,8 +78,18 @@ def _issues(config: Config) -> Iterator[Finding]:
     if not config.text("issues.repo"):
         return
     tracker = Tracker(config)
-    if tracker.can_manage():
-        yield Finding("ok", "issues", f"the token has push access to {tracker.repo}")
-    else:
+    if not tracker.can_manage():
         message = f"without push access to {tracker.repo}, a hub cannot close issues there"
         yield Finding("warning", "issues", f"{message}. Set issues.token to a member's token.")
+    elif tracker.can_check_authors():
+        yield Finding("ok", "issues", f"the token has push access to {tracker.repo}")
+    else:
+        yield Finding(
+            "warning",
+            "issues",
+            f"the token may not see who can push to {tracker.repo}, as with the Triage role. "
+            "Nodes' reports count, but an issue from the form waits for a maintainer. "
+            "Give the token's account the Write role.",
+        )
+    if name := tracker.new_name():
+        yield Finding("warning", "issues", f"{tracker.repo} is now {name}. Correct issues.repo.")

@@ -19,7 +19,8 @@ class Message:
     """A second message with this key is dropped."""
     channel: str
     data: dict[str, Any]
-    """`title` and `body`; for Feishu also `card`, `chat` and `replace`; for a case, `records`."""
+    """`title` and `body`. For Feishu also `card`, `chat`, `replace`, and a `pointer` to send if
+    the text is refused. `records` are the events to write once it is sent."""
     attempts: int = 0
     receipt: str = ""
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from misakanet.errors import MisakaError
 from misakanet.hub.notify.outbox import Message, Outbox
-from misakanet.sync.channel import RateLimited, Rejected
+from misakanet.sync.channel import QuotaSpent, RateLimited, Rejected
 
 log = logging.getLogger(__name__)
 
@@ -99,6 +99,9 @@ class Sender:
             self._not_before = time.monotonic() + limit.seconds
             self._note(str(limit))
             return 0.0
+        except QuotaSpent as spent:
+            self._failures = max(self._failures, DOWN_AFTER)
+            return self._retry(message, spent, spent.seconds)
         except Rejected as error:
             self._note(f"A message was dropped. {error}")
             receipt = ""
@@ -112,9 +115,9 @@ class Sender:
             self._changed()
         return 0.0
 
-    def _retry(self, message: Message, error: Exception) -> float:
+    def _retry(self, message: Message, error: Exception, pause: float = 0.0) -> float:
         self._note(explain(error))
-        self._not_before = time.monotonic() + self.channel.interval
+        self._not_before = time.monotonic() + max(pause, self.channel.interval)
         if "chat" in message.data and message.attempts + 1 >= _REPLY_ATTEMPTS:
             self._outbox.done(message)
         else:
@@ -122,6 +125,8 @@ class Sender:
         self._failures += 1
         if self.down:
             self._changed()
+        if pause:
+            return 0.0
         return min(FIRST_RETRY_SECONDS * 2.0 ** min(self._failures - 1, 20), _LONGEST_RETRY_SECONDS)
 
     def _note(self, problem: str) -> None:

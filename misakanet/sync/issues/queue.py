@@ -74,9 +74,10 @@ def flush(folder: Path, config: Config) -> Flushed:
 
 def _file_all(folder: Path, tracker: Tracker, filed: list[str]) -> str:
     # Each command is a new process, so a pause that the tracker asked for is kept in a file.
-    pause = folder / "not-before"
+    pause, last_wait = folder / "not-before", folder / "last-wait"
     if (wait := read_json(pause, 0.0) - time.time()) > 0:
         raise RateLimited("The issue tracker", wait)
+    tracker.limits.last_waits["write"] = read_json(last_wait, 0.0)
     reason = ""
     for path in _queued(folder):
         issue: dict[str, Any] = read_json(path, {})
@@ -86,10 +87,12 @@ def _file_all(folder: Path, tracker: Tracker, filed: list[str]) -> str:
             filed.append(tracker.create(**issue).url)
         except RateLimited as limit:
             write_json(pause, time.time() + limit.seconds)
+            write_json(last_wait, tracker.limits.last_waits["write"])
             raise
         except Rejected as error:
             kept = path.replace(path.with_suffix(_REFUSED))
             reason = f"{error} It is kept in {kept}."
         else:
             path.unlink()
+            last_wait.unlink(missing_ok=True)
     return reason

@@ -10,16 +10,16 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 from misakanet.config import Config
 from misakanet.errors import InvalidInput
+from misakanet.model.text import one_line
 from misakanet.sync.channel import (
     ChannelError,
-    RateLimited,
     Rejected,
     call,
     checked_url,
     json_of,
     scrub,
-    seconds_in,
 )
+from misakanet.sync.issues.rate_limits import RateLimits
 
 if TYPE_CHECKING:
     import httpx
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 WRITE_GAP_SECONDS = 1.0
 _PAGE_SIZE = 100
 _MOST_PAGES = 1000
+_MOST_REDIRECTS = 3
+_REPO_ADDRESS = re.compile(r"/(?:repos/[^/]+/[^/]+|repositories/\d+)$")
 _TOKEN_ADVICE = "Set issues.token to one that may write issues"
 
 
@@ -68,7 +70,9 @@ class Tracker:
             or os.environ.get("GITHUB_TOKEN", "").strip()
         )
         self._pause = pause
-        self._next_write = self._limited_until = 0.0
+        self._next_write = 0.0
+        self._has_moved = False
+        self.limits = RateLimits()
         self._unchanged: dict[str, httpx.Response] = {}
         self._label_ids: dict[str, int] = {}
 
@@ -101,7 +105,8 @@ class Tracker:
         self._request("PATCH", path, fields | {"state": "closed"})
 
     def may_push(self, login: str) -> bool:
-        if login.lower() == self.repo.partition("/")[0].lower():
+        """Raises Denied if our own token may not know."""
+        if login.lower() == self._owner.lower() and not self._has_moved:
             return True
         try:
             found = self._object("GET", f"/collaborators/{quote(login, safe='')}/permission")
@@ -120,6 +125,24 @@ class Tracker:
         return bool(self._token) and (
             not isinstance(rights, dict) or bool(rights.get("push") or rights.get("triage"))
         )
+
+    def can_check_authors(self) -> bool:
+        """Whether `may_push` works. GitHub answers it only for a token that has push access."""
+        try:
+            if not self.is_gitea:
+                self._object("GET", f"/collaborators/{self._owner}/permission")
+        except Denied as error:
+            return error.status == 404
+        return True
+
+    def new_name(self) -> str:
+        """OWNER/NAME, if the repo was renamed or transferred since the config named it."""
+        name = self._object("GET", "").get("full_name")
+        return one_line(name, 200) if self._has_moved and isinstance(name, str) else ""
+
+    @property
+    def _owner(self) -> str:
+        return self.repo.partition("/")[0]
 
     def _labels(self, names: Iterable[str]) -> list[Any]:
         """GitHub takes names, and makes the missing ones. Gitea takes the ids of existing ones."""
@@ -164,8 +187,7 @@ class Tracker:
     def _request(
         self, method: str, path: str, body: Any = None, query: dict[str, str] | None = None
     ) -> "httpx.Response":
-        if (wait := self._limited_until - time.monotonic()) > 0:
-            raise RateLimited("The issue tracker", wait)
+        self.limits.check()
         if method != "GET" and not self.is_gitea:
             self._pause(max(self._next_write - time.monotonic(), 0))
             self._next_write = time.monotonic() + WRITE_GAP_SECONDS
@@ -175,24 +197,42 @@ class Tracker:
         key = f"{path} {query}" if method == "GET" and path == "/issues" else ""
         if earlier := self._unchanged.get(key):
             headers["If-None-Match"] = earlier.headers["etag"]
-        url = self._base + path
-        reply = call("the issue tracker", method, url, json=body, params=query, headers=headers)
+        reply = self._send(method, path, json=body, params=query, headers=headers)
+        if not (reply.is_success or (earlier and reply.status_code == 304)):
+            raise self._failure(reply)
+        self.limits.passed(reply)
         if earlier and reply.status_code == 304:
             return earlier
-        if not reply.is_success:
-            raise self._failure(reply)
         if key and "etag" in reply.headers:
             if len(self._unchanged) > 100:
                 self._unchanged.clear()
             self._unchanged[key] = reply
         return reply
 
+    def _send(self, method: str, path: str, **options: Any) -> "httpx.Response":
+        """Follows a repo that was renamed, but never to another host, which would get the token."""
+        for _ in range(_MOST_REDIRECTS):
+            reply = call("the issue tracker", method, self._base + path, **options)
+            if reply.status_code not in (301, 302, 307, 308) or not reply.next_request:
+                break
+            old, new = reply.url, reply.next_request.url
+            if (new.scheme, new.host, new.port) != (old.scheme, old.host, old.port):
+                raise ChannelError(
+                    f"The issue tracker redirects to {new.scheme}://{one_line(new.host, 100)}, "
+                    "another address, where the token is not sent. If the repo is there now, "
+                    "correct issues.api_url and issues.repo."
+                )
+            moved = str(new.copy_with(query=None, fragment=None, userinfo=b""))
+            # One issue that was transferred redirects too. The repo's listing has told by then.
+            if path.startswith("/issues/") or not _REPO_ADDRESS.search(moved.removesuffix(path)):
+                raise Denied(f"{self.repo}{path} has moved. Check issues.repo.", reply.status_code)
+            self._base, self._has_moved = moved.removesuffix(path), True
+        return reply
+
     def _failure(self, reply: "httpx.Response") -> ChannelError:
         status, answer = reply.status_code, json_of(reply)
         said = scrub(answer.get("message", "") if isinstance(answer, dict) else "", [self._token])
-        if (wait := _rate_limit(reply, said)) is not None:
-            limited = RateLimited("The issue tracker", wait)
-            self._limited_until = time.monotonic() + limited.seconds
+        if limited := self.limits.refused(reply, said):
             return limited
         problem = f"The issue tracker answered HTTP {status}{f' ({said})' if said else ''}."
         if status == 401:
@@ -202,17 +242,6 @@ class Tracker:
         if status in (400, 413, 422):
             return Rejected(problem)
         return ChannelError(f"{problem} Check issues.api_url and issues.repo, or retry later.")
-
-
-def _rate_limit(reply: "httpx.Response", said: str) -> float | None:
-    """How long to wait, if this refusal is a rate limit. GitHub also sends those as 403."""
-    if reply.status_code not in (403, 429):
-        return None
-    if "retry-after" in reply.headers:
-        return seconds_in(reply.headers["retry-after"], 60)
-    if reply.headers.get("x-ratelimit-remaining") == "0":
-        return seconds_in(reply.headers.get("x-ratelimit-reset"), time.time() + 60) - time.time()
-    return 60.0 if reply.status_code == 429 or "rate limit" in said.lower() else None
 
 
 def _not_an_api() -> ChannelError:
