@@ -45,6 +45,7 @@ hub:
   poll_seconds: 15            # How often to look for pushes.
   scan_minutes: 10            # How often to look for conflicts, if lessons changed.
   announce_lessons: false     # Tell every channel of new lessons, not only the console.
+  announce_flags: 2           # A lesson that this many nodes flag gets a card in Feishu. 0: never.
   lease: true                 # false: always active. Only if there is no second hub.
   lease_seconds: 180          # How long a standby waits for a silent hub.
   wait_seconds: 5             # How long a write waits for its push before it answers `queued`.
@@ -65,6 +66,11 @@ notifiers: []
 #    url: ${TEAM_WEBHOOK_URL}
 #  - type: my_package.pager:Pager
 #    room: ops
+
+weekly_digest:
+  channels: []                # Such as [feishu, console], or a notifier's name.
+  day: friday
+  hour: 17                    # In the hub's time zone.
 
 issues:
   repo: ""                    # OWNER/NAME. Turns feedback through issues on.

@@ -29,6 +29,10 @@ DEFAULTS: dict[str, Any] = {
     "hub.poll_seconds": 15.0,
     "hub.scan_minutes": 10.0,
     "hub.announce_lessons": False,
+    "hub.announce_flags": 2,
+    "weekly_digest.channels": [],
+    "weekly_digest.day": "friday",
+    "weekly_digest.hour": 17,
     "feishu.app_id": "",
     "feishu.app_secret": "",
     "feishu.domain": "https://open.feishu.cn",
@@ -50,7 +54,16 @@ DEFAULTS: dict[str, Any] = {
     "a2a.server.enabled": True,
 }
 
-CHOICES = {"fixes.share": ("ask", "auto", "never")}
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+CHOICES = {"fixes.share": ("ask", "auto", "never"), "weekly_digest.day": WEEKDAYS}
 
 # Numbers must be above zero, except these.
-MAY_BE_ZERO = frozenset(("hub.port", "sync.retry_attempts", "sync.retry_delay_seconds"))
+MAY_BE_ZERO = frozenset(
+    (
+        "hub.port",
+        "hub.announce_flags",
+        "sync.retry_attempts",
+        "sync.retry_delay_seconds",
+        "weekly_digest.hour",
+    )
+)

@@ -5,6 +5,7 @@ from typing import Any
 from misakanet.hub.context import Context
 from misakanet.hub.feed import Feed
 from misakanet.hub.notify.case_snapshot import CaseSnapshot
+from misakanet.hub.notify.notice_snapshot import NoticeSnapshot
 from misakanet.hub.words import abridged
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.text import digest, one_line
@@ -30,6 +31,7 @@ class ChangeTracker:
         context.snapshot = CaseSnapshot.of(
             node.cases(include_resolved=True), node.events("announce")
         )
+        context.notices = NoticeSnapshot.of(node.flagged(), node.events("notice"))
         lessons, feedback = node.lessons(include_all=True), node.events("feedback")
         arrived = [each for each in lessons if (each.path, each.rev) not in self._lessons]
         self.text_version += bool(arrived)

@@ -6,20 +6,23 @@ from pathlib import Path
 from misakanet.config import Config
 from misakanet.hub.chat.request_queue import RequestQueue
 from misakanet.hub.notify.case_snapshot import CaseSnapshot
-from misakanet.hub.notify.outbox import Message, Outbox
+from misakanet.hub.notify.notice_snapshot import NoticeSnapshot
+from misakanet.hub.notify.outbox import WEEKLY_PREFIX, Message, Outbox
 from misakanet.hub.notify.sender import Channel, Sender
 from misakanet.hub.store import Store
 from misakanet.hub.words import Words
+from misakanet.node.views.survey import Entry
 from misakanet.sync.notifier import CONSOLE, FEISHU_APP, FEISHU_WEBHOOK
 
 
 class Context:
-    """`config`, `snapshot` and `senders` are replaced whole, so any thread may read them."""
+    """`config`, the snapshots and `senders` are replaced whole, so any thread may read them."""
 
     def __init__(self, folder: Path, config: Config, channels: dict[str, Channel]) -> None:
         self.config = config
         self.channels = channels
         self.snapshot = CaseSnapshot()
+        self.notices = NoticeSnapshot()
         self.senders: dict[str, Sender] = {}
         self.store = Store(folder / "hub.db")
         self.requests = RequestQueue(self.store)
@@ -28,6 +31,12 @@ class Context:
     @property
     def words(self) -> Words:
         return Words.of(self.config.text("hub.language"))
+
+    @property
+    def flagged(self) -> dict[str, Entry]:
+        """By id, the lessons that enough nodes have flagged for a card."""
+        least, entries = self.config.integer("hub.announce_flags"), self.notices.flagged.items()
+        return {name: entry for name, entry in entries if 0 < least <= len(entry.flags)}
 
     def words_for(self, channel: str) -> Words:
         """The console speaks English, like the rest of the command."""
@@ -86,8 +95,10 @@ class Context:
     def fall_back(self) -> None:
         """Move notices that the app cannot send to the webhook."""
         if FEISHU_WEBHOOK in self.audience:
+            has_own_digest = FEISHU_WEBHOOK in self.config.items("weekly_digest.channels")
+            moving = ("notice/",) if has_own_digest else ("notice/", WEEKLY_PREFIX)
             for message in self.outbox.unfinished(FEISHU_APP):
-                if message.key.startswith("notice/"):
+                if message.key.startswith(moving):
                     self.outbox.reroute(message, FEISHU_WEBHOOK)
                     for name in (FEISHU_APP, FEISHU_WEBHOOK):
                         self.senders[name].wake()

@@ -43,6 +43,7 @@ class Jobs:
             "decide": self._decide,
             "issues": self._take_issues,
             "scan": self._scan,
+            "digest": self._send_digest,
         }
         self._states = {name: JobState() for name in self._work}
 
@@ -61,6 +62,7 @@ class Jobs:
         self._git.every(config.number("hub.poll_seconds"), "poll", self._job("poll"))
         for scheduler, seconds, name in (
             (self._git, config.number("hub.poll_seconds"), "decide"),
+            (self._git, config.number("hub.poll_seconds"), "digest"),
             (self._issues, config.number("issues.poll_seconds"), "issues"),
             (self._scans, config.number("hub.scan_minutes") * 60, "scan"),
         ):
@@ -77,11 +79,12 @@ class Jobs:
 
     def run_all(self) -> None:
         """Each job once, in an order that lets later ones see what earlier ones did."""
-        for name in ("sync", "issues", "scan", "decide"):
+        for name in ("sync", "issues", "scan", "decide", "digest"):
             with suppress(Exception):  # It is logged, and shown by `health`.
                 self._job(name)()
 
     def health(self) -> dict[str, dict[str, Any]]:
+        is_on = {"issues": self._intake, "digest": self._worker.weekly.channels}
         return {
             name: {
                 "state": "failing" if job.error else "ok" if job.last_run else "waiting",
@@ -89,7 +92,7 @@ class Jobs:
                 "last_run": format_time(job.last_run) if job.last_run else None,
             }
             for name, job in self._states.items()
-            if name != "issues" or self._intake
+            if is_on.get(name, True)
         }
 
     def _job(self, name: str) -> Callable[[], None]:
@@ -139,6 +142,12 @@ class Jobs:
 
     def _decide(self) -> None:
         self._write(self._node.decide)
+
+    def _send_digest(self) -> None:
+        self._check()
+        if self._worker.weekly.is_due():
+            self._write(self._worker.send_weekly_digest)
+        self._worker.weekly.check()
 
     def _take_issues(self) -> None:
         if intake := self._intake:

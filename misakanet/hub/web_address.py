@@ -15,3 +15,13 @@ def case_page(config: Config, case_id: str) -> str:
     """Empty for a hub with no public address."""
     base = public_url(config)
     return f"{base}{PAGES}/cases/{quote(case_id, safe='')}" if base else ""
+
+
+def lesson_page(config: Config, lesson_id: str) -> str:
+    base = public_url(config)
+    return f"{base}{PAGES}/show/{quote(lesson_id, safe='')}" if base else ""
+
+
+def overview_page(config: Config) -> str:
+    base = public_url(config)
+    return f"{base}{PAGES}" if base else ""

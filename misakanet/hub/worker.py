@@ -7,17 +7,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from misakanet.errors import CaseClosed, InvalidInput, MisakaError, NotFound, StaleVerdict
+from misakanet.errors import MisakaError
 from misakanet.hub.change_tracker import ChangeTracker
-from misakanet.hub.chat.event_handler import late_verdict
 from misakanet.hub.chat.request_queue import Request
+from misakanet.hub.chat.request_runner import RequestRunner
 from misakanet.hub.context import Context
 from misakanet.hub.deliveries import Deliveries, patience
 from misakanet.hub.feed import Feed
 from misakanet.hub.notify.announcer import Announcer, announcements_in
+from misakanet.hub.notify.case_topic import CaseTopic
+from misakanet.hub.notify.flagged_topic import FlaggedTopic
+from misakanet.hub.notify.weekly_digest import WeeklyDigest
 from misakanet.hub.role import Role
 from misakanet.node import Delivery, Node, SyncReport
-from misakanet.orchestrator.arbitration_queue import case_mark
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +33,10 @@ class Worker:
         """Whether this hub is active and has caught up with what other hubs did."""
         self.problem = ""
         self._node, self._context, self._role, self._feed = node, context, role, feed
-        self._announcer = Announcer(context, lambda case: node.compare(case.id))
+        self.weekly = WeeklyDigest(context, node)
+        cases = Announcer(context, CaseTopic(context, lambda case: node.compare(case.id)))
+        self._announcers = cases, Announcer(context, FlaggedTopic(context, node))
+        self._requests = RequestRunner(node, context, *self._announcers)
         self._thread = ThreadPoolExecutor(1, "hub-worker")
         self._thread_id = 0
         self._nudged = threading.Event()
@@ -93,7 +98,10 @@ class Worker:
             self._answer_requests()
             recorded = self._record_announcements()
             if self._role.active and (self.in_charge or taking_charge):
-                self._announcer.catch_up()
+                self.weekly.withdraw()
+                self._context.fall_back()
+                for announcer in self._announcers:
+                    announcer.catch_up()
                 self._set_in_charge()
             if recorded:
                 self.exchange(full=False)
@@ -107,6 +115,14 @@ class Worker:
                 self._set_in_charge()
         else:
             self.problem = ""
+
+    def send_weekly_digest(self) -> None:
+        """A hub that is cut off may be about to lose the lease, and leaves it to the next."""
+        problem = self.exchange(full=False).delivery.warning
+        if problem and self._role.lease:
+            raise MisakaError(f"The weekly digest waits until the remote answers: {problem}.")
+        self._look()
+        self.weekly.send()
 
     def _set_in_charge(self) -> None:
         if not self.in_charge:
@@ -138,35 +154,10 @@ class Worker:
         self._look()
 
     def _carry_out(self, request: Request) -> bool:
-        """Whether a verdict was written."""
-        context, judge = self._context, f"feishu:{request.user}"
-        case = context.snapshot.cases.get(request.case)
-        refusal, written = "", False
-        if case is None:
-            refusal = context.words("No such case, or it has closed: {case}", case=request.case)
-        elif not request.choice:
-            self._announcer.show(request.key, case, request.chat)
-        elif not case.pending and (case.judge, case.choice) == (judge, request.choice):
-            written = True  # It was saved just before a crash.
-        elif not case.pending:
-            refusal = late_verdict(case, context.words)
-        else:
-            seen = [request.seen or case_mark(case)]
-            try:
-                self._node.resolve(
-                    case.id, request.choice, request.notes, judge=judge, seen=seen, push=False
-                )
-                written = True
-            except StaleVerdict:
-                refusal = late_verdict(case, context.words)
-            except (CaseClosed, InvalidInput, NotFound) as error:
-                refusal = context.words(
-                    "The verdict on {case} failed: {error}", case=case.id, error=error
-                )
-            self._look()
-        if refusal:
-            context.reply(f"{request.key}/refused", request.chat, refusal)
-        context.requests.done(request.key)
+        """Whether a decision was written."""
+        written = self._requests.carry_out(request)
+        self._look()
+        self._context.requests.done(request.key)
         return written
 
     def _record_announcements(self) -> bool:
@@ -175,8 +166,8 @@ class Worker:
             return False
         events = [e for message in sent for e in announcements_in(message) if self._is_news(e)]
         if events:
-            cases = ", ".join(dict.fromkeys(event["case"] for event in events))
-            self._node.record(events, f"Announce {cases}", push=False)
+            subjects = ", ".join(dict.fromkeys(e.get("case", e["subject"]) for e in events))
+            self._node.record(events, f"Announce {subjects}", push=False)
             self._look()
         for message in sent:
             outbox.done(message)
@@ -184,6 +175,10 @@ class Worker:
 
     def _is_news(self, announcement: dict[str, Any]) -> bool:
         """False if git has this announcement or a later one, as it may after a crash."""
-        told = self._context.snapshot.told.get(announcement["channel"], {})
-        latest = told.get(announcement["case"], {}).get(announcement["message"])
+        if announcement["type"] == "notice":
+            told, subject = self._context.notices.told(announcement["topic"]), "subject"
+        else:
+            told, subject = self._context.snapshot.told, "case"
+        messages = told.get(announcement["channel"], {}).get(announcement[subject], {})
+        latest = messages.get(announcement["message"])
         return latest is None or latest.id == announcement["after"]

@@ -45,6 +45,7 @@ SHAPES: dict[str, dict[str, Any]] = {
     | {"outcome": OUTCOMES, "winner": str, "notes": str, "supersedes": [str], "parents": [str]},
     "reopen": {"case": str, "supersedes": [str]},
     "announce": _CASE | {"channel": str, "message": str},
+    "notice": {"topic": str, "subject": str, "channel": str, "message": str, "shown": str},
     "skill": {
         "id": str,
         "rev": str,

@@ -16,6 +16,7 @@ class Click(NamedTuple):
     case: str
     choice: str
     seen: str
+    lesson: str = ""
 
 
 class Said(NamedTuple):
@@ -37,8 +38,9 @@ def read_click(event: dict[str, Any]) -> Click:
         chat=label(_dig(event, "context", "open_chat_id")),
         action=label(_dig(value, "action")),
         case=label(_dig(value, "case_id")),
-        choice=label(_dig(value, "winner_id"), 300),
+        choice=label(_dig(value, "winner_id") or _dig(value, "choice"), 300),
         seen=label(_dig(value, "seen")),
+        lesson=label(_dig(value, "lesson_id"), 300),
     )
 
 

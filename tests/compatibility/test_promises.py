@@ -7,6 +7,7 @@ import pytest
 
 from docs import generate_cli
 from misakanet import Node
+from misakanet.hub.notify.notice_snapshot import FLAGGED, NoticeSnapshot, flags_mark
 from misakanet.model.events import SHAPES
 from tests.compatibility.surface import FORMAT_1, pinned, surface
 from tests.support import git
@@ -92,9 +93,22 @@ def with_keep(tmp_path):
     return Node(shutil.copytree(f"{FORMAT_1}-keep", tmp_path / "keep"), "reader")
 
 
-def test_the_fixtures_hold_every_event_type(format_1, with_errors, with_usage, with_keep):
-    events = format_1.events() + with_errors.events() + with_usage.events() + with_keep.events()
-    assert {event.type for event in events} == set(SHAPES)
+@pytest.fixture
+def with_notices(tmp_path):
+    return Node(shutil.copytree(f"{FORMAT_1}-notice", tmp_path / "notice"), "reader")
+
+
+def test_the_fixtures_hold_every_event_type(
+    format_1, with_errors, with_usage, with_keep, with_notices
+):
+    stores = (format_1, with_errors, with_usage, with_keep, with_notices)
+    assert {event.type for store in stores for event in store.events()} == set(SHAPES)
+
+
+def test_a_flagged_card_that_was_recorded_is_still_up_to_date(with_notices):
+    [entry] = with_notices.flagged()
+    told = NoticeSnapshot.of([entry], with_notices.events("notice")).told(FLAGGED)
+    assert [e["shown"] for e in told["feishu"][entry.lesson.id].values()] == [flags_mark(entry)]
 
 
 def test_a_keep_answers_the_flags_that_it_names_and_no_later_one(with_keep):

@@ -37,6 +37,15 @@ def disagree(node, title="Pool connections reset", first=ON, second=OFF, push=Tr
     return node.case(saved.standing.case)
 
 
+def flagged(node, title="Disk fills up", by=("ann", "bob"), text="Delete the logs by hand."):
+    """A lesson that these nodes flag."""
+    lesson = node.add(title, text, push=False).lesson
+    for name in by:
+        node.as_node(name).flag(lesson.id, "incorrect", f"It failed for {name}", push=False)
+    node.sync()
+    return lesson
+
+
 def label_of(case, source):
     return next(version.label for version in case.versions if version.source == source)
 

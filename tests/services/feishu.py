@@ -75,6 +75,10 @@ def button(card, winner):
     return next(value for value in buttons(card) if value.get("winner_id") == winner)
 
 
+def answer_button(card, choice):
+    return next(value for value in buttons(card) if value.get("choice") == choice)
+
+
 class Feishu(Loopback):
     def __init__(self):
         self.cards = {}  # By message id, as each looks now.
@@ -178,7 +182,7 @@ class Feishu(Loopback):
 
         def find():
             for key, card in list(self.cards.items()):
-                if any(b["case_id"] == case_id and "winner_id" in b for b in buttons(card)):
+                if any(b.get("case_id") == case_id and "winner_id" in b for b in buttons(card)):
                     return key
             return None
 

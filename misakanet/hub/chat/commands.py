@@ -23,7 +23,7 @@ _LONGEST = 5000
 @dataclass(frozen=True)
 class Command:
     verb: str
-    """`choose`, `show`, `cases` or `help`."""
+    """`choose`, `show`, `cases`, `flagged` or `help`."""
     case: str = ""
     choice: str = ""
     notes: str = ""
@@ -43,6 +43,8 @@ def parse_command(message: str) -> Command | None:
         return Command("show", case)
     if words in ("cases", "案件", "待裁决"):
         return Command("cases")
+    if words in ("flagged", "标记", "被标记"):
+        return Command("flagged")
     if words in ("", "help", "帮助", "id", "?") or re.match(_VERB, words):
         return Command("help")
     return None

@@ -6,9 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from misakanet.errors import Ambiguous, CaseClosed, InvalidInput, NotFound, StaleVerdict
+from misakanet.hub.chat import flag_answers
 from misakanet.hub.chat.commands import Command, parse_command
 from misakanet.hub.chat.request_queue import Request
 from misakanet.hub.context import Context
+from misakanet.hub.notify import flagged_cards
+from misakanet.hub.notify.notice_snapshot import FLAGGED
+from misakanet.hub.notify.outbox import Message
 from misakanet.hub.words import Words
 from misakanet.model.case import WITHOUT_WINNER, Case
 from misakanet.model.text import one_line
@@ -48,18 +52,26 @@ class EventHandler:
 
     def _click(self, click: Click) -> dict[str, Any]:
         context = self._context
-        user, chat, action, name, choice, seen = click
+        user, chat, action, name, choice, seen, lesson = click
         key = f"click/{os.urandom(8).hex()}"
         try:
             if action == "show":
                 return _toast("info", self._show(key, name, user, chat))
-            if action != "arbitrate":
+            if action == flagged_cards.SHOW:
+                self._check_reader(user, chat)
+                request = Request(key=key, case=lesson, user=user, chat=chat, topic=FLAGGED)
+                return _toast("info", self._accept_flagged(request))
+            is_answer = action == flagged_cards.ANSWER and choice in flag_answers.CHOICES
+            if action != "arbitrate" and not is_answer:
                 return {}
             if refusal := self._not_arbiter(user):
                 # A toast cannot be copied, so the id also goes in a message, once.
                 context.reply(f"not-arbiter/{user}/{chat}", chat, refusal)
                 return _toast("error", refusal)
             request = Request(key=key, case=name, user=user, chat=chat, choice=choice, seen=seen)
+            if is_answer:
+                request = replace(request, case=lesson, topic=FLAGGED)
+                return _toast("success", self._accept_flagged(request))
             return _toast("success", self._accept(request))
         except Refusal as refused:
             return _toast("warning", str(refused))
@@ -81,7 +93,8 @@ class EventHandler:
     def _obey(self, command: Command, key: str, user: str, chat: str, parent: str) -> str:
         words = self._context.words
         if command.verb == "help":
-            return words(
+            hint = words("List the flagged lessons: flagged")
+            return f"{hint}\n" + words(
                 "Decide: choose v1|both|duplicate|neither [CASE] [: notes]\n"
                 "List the cases: cases\n"
                 "Get a card: show CASE\n"
@@ -93,6 +106,9 @@ class EventHandler:
         if command.verb == "cases":
             self._check_reader(user, chat)
             return self._listing() or words("No case is open")
+        if command.verb == "flagged":
+            self._check_reader(user, chat)
+            return self._list_flagged(key, chat)
         if command.verb == "show":
             self._show(key, command.case, user, chat)
             return ""
@@ -119,8 +135,7 @@ class EventHandler:
             check_decidable(case, [request.seen] if request.seen else None)
         except (CaseClosed, StaleVerdict):
             raise Refusal(late_verdict(case, words)) from None
-        if any(other.case == case.id and other.choice for other in context.requests.waiting()):
-            raise Refusal(words("{case} has a verdict, which is being saved", case=case.id))
+        self._check_undecided(case.id)
         try:
             verdict = ArbitrationQueue([case]).verdict(case.id, request.choice, request.user)
         except InvalidInput:
@@ -133,6 +148,27 @@ class EventHandler:
         context.requests.put(replace(request, **settled))
         name = f"{case.id} ({one_line(case.subject, 40)})"
         return words("Recorded for {case}: {choice}", case=name, choice=words.choice(choice))
+
+    def _accept_flagged(self, request: Request) -> str:
+        if refusal := flag_answers.objection(self._context, request):
+            raise Refusal(refusal)
+        if request.choice:
+            self._check_undecided(request.case)
+        self._context.requests.put(request)
+        return flag_answers.acknowledgement(self._context, request)
+
+    def _check_undecided(self, name: str) -> None:
+        context = self._context
+        if any(other.case == name and other.choice for other in context.requests.waiting()):
+            raise Refusal(context.words("{case} has a verdict, which is being saved", case=name))
+
+    def _list_flagged(self, key: str, chat: str) -> str:
+        context = self._context
+        if not (rows := [(name, entry.lesson.title) for name, entry in context.flagged.items()]):
+            return context.words("No flagged lesson waits for an answer")
+        data = flagged_cards.flagged_digest(rows, context.words, new=True)
+        context.post(Message(f"reply/{key}", FEISHU_APP, data | {"chat": chat}))
+        return ""
 
     def _show(self, key: str, name: str, user: str, chat: str) -> str:
         self._check_reader(user, chat)
@@ -181,7 +217,7 @@ class EventHandler:
                 cards[message], shown[case] = case, versions_mark(event["versions"])
         # A reply can come before the card's announcement is in git.
         for sending in self._context.outbox.unfinished(FEISHU_APP):
-            for record in sending.data.get("records", ()):
+            for record in (r for r in sending.data.get("records", ()) if "case" in r):
                 if sending.receipt or record["case"] not in shown:
                     shown[record["case"]] = versions_mark(record["versions"])
                 if "card" in sending.data and not sending.data.get("digest"):

@@ -14,12 +14,14 @@ _REMEMBER_SECONDS = 7 * 86400
 class Request:
     key: str
     case: str
+    """A case's id or, if the topic is `flagged`, a lesson's."""
     user: str
     chat: str
     choice: str = ""
-    """Empty when the request is for the case's card."""
+    """Empty when the request is for the card."""
     seen: str = ""
     notes: str = ""
+    topic: str = "case"
 
 
 class RequestQueue:

@@ -1,55 +1,21 @@
-"""Keeps what each channel shows in step with the cases.
+"""Keeps what each channel shows in step with one topic, such as the cases.
 
-What is owed is worked out from git each time: the cases, less the announcements. So a hub that
+What is owed is worked out from git each time: the subjects, less the announcements. So a hub that
 takes over sends what its predecessor had not, and nothing that it had.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from misakanet.hub.context import Context
-from misakanet.hub.notify.cards import case_message, digest_message, gone_message
-from misakanet.hub.notify.case_snapshot import CaseSnapshot, shown_by, state_mark
-from misakanet.hub.notify.outbox import CASE_PREFIX, Message
-from misakanet.hub.web_address import case_page
-from misakanet.model.case import Case
-from misakanet.model.events import Event
+from misakanet.hub.notify.outbox import Message
+from misakanet.hub.notify.topic import Outdated, Topic
 from misakanet.model.text import digest
-from misakanet.node.results import Comparison
 from misakanet.sync.notifier import FEISHU_APP
 
 # A digest is also sent once the window has held this many times `digest_over` messages.
 _STREAM_FACTOR = 4
 _STREAM_SECONDS = 600
 _DIGEST_GAP_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class _Outdated:
-    """A case that a channel has not heard of, or whose message there is out of date."""
-
-    id: str
-    case: Case | None
-    earlier: Event | None = None
-
-    @property
-    def after(self) -> str:
-        return self.earlier.id if self.earlier else ""
-
-    @property
-    def card(self) -> str:
-        return str(self.earlier["message"]) if self.earlier else ""
-
-    def record(self, channel: str) -> dict[str, Any]:
-        """The announcement, but for its message id, which is known only after sending."""
-        if self.case is not None:
-            fields = self.case.to_event()
-        else:
-            assert self.earlier is not None
-            fields = {key: self.earlier[key] for key in ("case", "kind", "subject", "versions")}
-        marks = {"shown": state_mark(self.case), "after": self.after}
-        return fields | marks | {"type": "announce", "channel": channel}
 
 
 def announcements_in(message: Message) -> list[dict[str, Any]]:
@@ -61,37 +27,34 @@ def announcements_in(message: Message) -> list[dict[str, Any]]:
 
 
 class Announcer:
-    def __init__(self, context: Context, evidence: Callable[[Case], Comparison]) -> None:
-        self._context = context
-        self._evidence = evidence
+    def __init__(self, context: Context, topic: Topic) -> None:
+        self._context, self._topic = context, topic
 
     def catch_up(self) -> None:
-        """Queue a message for each case that is out of date, and drop those no longer needed."""
-        context = self._context
-        context.fall_back()
-        audience = context.audience
-        for channel in context.senders:
-            outdated = list(_outdated(context.snapshot, channel, news=channel in audience))
+        """Queue a message for each subject that is out of date, and drop those no longer needed."""
+        audience = self._context.audience
+        for channel in self._context.senders:
+            outdated = list(self._topic.outdated(channel, news=channel in audience))
             self._settle(channel, self._not_queued(channel, outdated))
 
-    def show(self, key: str, case: Case, chat: str) -> None:
-        """Send a case's card because someone asked. It is kept up to date like any other."""
-        data = self._data(FEISHU_APP, _Outdated(case.id, case)) | {"chat": chat}
+    def show(self, key: str, item: Outdated, chat: str) -> None:
+        """Send a card because someone asked. It is kept up to date like any other."""
+        data = self._data(FEISHU_APP, item) | {"chat": chat}
         self._context.post(Message(f"shown/{key}", FEISHU_APP, data))
 
-    def _not_queued(self, channel: str, outdated: list[_Outdated]) -> list[_Outdated]:
-        outbox = self._context.outbox
-        owed = {(item.id, item.after, state_mark(item.case)) for item in outdated}
+    def _not_queued(self, channel: str, outdated: list[Outdated]) -> list[Outdated]:
+        outbox, field = self._context.outbox, self._topic.subject_field
+        owed = {(item.id, item.after, item.shown) for item in outdated}
         queued: set[tuple[str, str]] = set()
         for message in outbox.unfinished(channel):
-            if message.key.startswith(CASE_PREFIX):
-                says = {(r["case"], r["after"], r["shown"]) for r in message.data["records"]}
+            if message.key.startswith(self._topic.prefix):
+                says = {(r[field], r["after"], r["shown"]) for r in message.data["records"]}
                 if says <= owed or not outbox.cancel(message):
-                    queued |= {(case, after) for case, after, _ in says}
+                    queued |= {(subject, after) for subject, after, _ in says}
         return [item for item in outdated if (item.id, item.after) not in queued]
 
-    def _settle(self, channel: str, outdated: list[_Outdated]) -> None:
-        context, prefix = self._context, f"{CASE_PREFIX}{channel}/"
+    def _settle(self, channel: str, outdated: list[Outdated]) -> None:
+        context, prefix = self._context, f"{self._topic.prefix}{channel}/"
         limit = context.config.integer("feishu.digest_over")
         # Changing a card disturbs nobody, so those are never folded into a digest.
         for item in outdated:
@@ -103,38 +66,24 @@ class Announcer:
         for new in (True, False):
             batch = [item for item in outdated if not item.card and (item.earlier is None) == new]
             if len(batch) > limit or (batch and stream):
-                records = [item.record(channel) for item in batch]
-                rows = [(d.id, r["subject"], d.case) for d, r in zip(batch, records, strict=True)]
-                data = digest_message(rows, context.words_for(channel), new=new)
+                records = [self._record(channel, item) for item in batch]
+                data = self._topic.digest(channel, batch, new=new)
                 self._post(f"{prefix}digest/", channel, batch, data | {"records": records})
             else:
                 for item in batch:
                     self._post(f"{prefix}one/", channel, [item], self._data(channel, item))
 
     def _post(
-        self, prefix: str, channel: str, outdated: list[_Outdated], data: dict[str, Any]
+        self, prefix: str, channel: str, outdated: list[Outdated], data: dict[str, Any]
     ) -> None:
         key = prefix + digest(*(f"{item.id} {item.after}" for item in outdated))
         self._context.post(Message(key, channel, data))
 
-    def _data(self, channel: str, item: _Outdated) -> dict[str, Any]:
-        words, record = self._context.words_for(channel), item.record(channel)
-        if item.case is None:
-            data = gone_message(item.id, record["subject"], words)
-        else:
-            evidence = self._evidence(item.case) if channel == FEISHU_APP else None
-            page = case_page(self._context.config, item.id)
-            changed = item.earlier is not None and not item.card
-            data = case_message(item.case, words, page, evidence, changed=changed)
-        return data | {"records": [record], "replace": item.card}
+    def _data(self, channel: str, item: Outdated) -> dict[str, Any]:
+        tracking = {"records": [self._record(channel, item)], "replace": item.card}
+        return self._topic.message(channel, item) | tracking
 
-
-def _outdated(snapshot: CaseSnapshot, channel: str, *, news: bool) -> Iterator[_Outdated]:
-    told = snapshot.told.get(channel, {})
-    if news:
-        yield from (_Outdated(case.id, case) for case in snapshot.pending if case.id not in told)
-    for case_id, messages in told.items():
-        case = snapshot.cases.get(case_id)
-        for earlier in messages.values():
-            if shown_by(earlier) != state_mark(case):
-                yield _Outdated(case_id, case, earlier)
+    def _record(self, channel: str, item: Outdated) -> dict[str, Any]:
+        """The announcement, but for its message id, which is known only after sending."""
+        marks = {"shown": item.shown, "after": item.after, "channel": channel}
+        return self._topic.record(item) | marks

@@ -13,7 +13,7 @@ from misakanet.sync.channel import clip
 from misakanet.sync.feishu_cards import Card
 
 _VERSIONS = 10
-_DIGEST_LINES = 20
+DIGEST_LINES = 20
 _TEXT_BYTES = 3000
 
 
@@ -34,7 +34,7 @@ def case_message(
     else:
         title = words("Needs a verdict: {subject}", subject=subject)
     lines = [_heading(case, words), *(_byline(case, v, words) for v in case.versions[:_VERSIONS])]
-    lines += _left_out(len(case.versions) - _VERSIONS, words)
+    lines += left_out(len(case.versions) - _VERSIONS, words)
     lines += [
         words(
             "Compare: misaka cases show {case}\nSettle: misaka resolve {case} WINNER", case=case.id
@@ -76,7 +76,7 @@ def digest_message(
     else:
         title = words("{count} cases were settled or changed", count=len(cases))
     lines, elements = [], []
-    for case_id, subject, case in cases[:_DIGEST_LINES]:
+    for case_id, subject, case in cases[:DIGEST_LINES]:
         line = f"{one_line(case_id, 40)}  {one_line(subject, 80)}"
         if case is None:
             line = words("Closed: {subject}", subject=line)
@@ -87,7 +87,7 @@ def digest_message(
         if case is not None and case.pending:
             label = words("Open: {subject}", subject=one_line(subject, 30))
             elements.append(parts.button(label, {"action": "show", "case_id": case_id}))
-    ending = [*_left_out(len(cases) - _DIGEST_LINES, words), words("All of them: misaka cases")]
+    ending = [*left_out(len(cases) - DIGEST_LINES, words), words("All of them: misaka cases")]
     elements.append(parts.text("\n".join(ending), quiet=True))
     card = parts.card(title, elements, "orange" if new else "green")
     return {"title": title, "body": "\n".join(lines + ending), "card": card, "digest": True}
@@ -105,7 +105,7 @@ def _card(
         elements += [parts.rule(), parts.text(_byline(case, version, words))]
         if case.keeps(version) and (body := evidence.texts.get(version.label)):
             elements.append(parts.text(clip(body, share)))
-    elements += map(parts.text, _left_out(len(case.versions) - _VERSIONS, words))
+    elements += map(parts.text, left_out(len(case.versions) - _VERSIONS, words))
     if case.pending:
         if diff := "\n".join(evidence.diffs.get(version.label, "") for version in shown).strip():
             difference = words("Difference") + "\n" + clip(diff, share)
@@ -159,5 +159,5 @@ def _verdict(case: Case, words: Words) -> str:
     return f"{text}\n{notes}" if case.notes else text
 
 
-def _left_out(count: int, words: Words) -> list[str]:
+def left_out(count: int, words: Words) -> list[str]:
     return [words("… and {count} more", count=count)] if count > 0 else []

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from misakanet.hub.notify.topic import Told, latest_told
 from misakanet.model.case import Case
 from misakanet.model.events import Event
 from misakanet.orchestrator.arbitration_queue import case_mark, versions_mark
@@ -22,19 +23,11 @@ class CaseSnapshot:
     """Read from any thread without the clone's lock, so a click never waits for git."""
 
     cases: Mapping[str, Case] = field(default_factory=dict)
-    told: Mapping[str, Mapping[str, Mapping[str, Event]]] = field(default_factory=dict)
-    """The latest announcement by channel, case and message id. Plain notices have the id ""."""
+    told: Told = field(default_factory=dict)
 
     @classmethod
     def of(cls, cases: Iterable[Case], announcements: Iterable[Event]) -> "CaseSnapshot":
-        told: dict[str, dict[str, dict[str, Event]]] = {}
-        for event in sorted(announcements, key=lambda event: event.order):
-            messages = told.setdefault(event["channel"], {}).setdefault(event["case"], {})
-            # A card takes the place of a line in a digest, or of a card that could not be updated.
-            for replaced in ("", event.text("replaces"), event["message"]):
-                messages.pop(replaced, None)
-            messages[event["message"]] = event
-        return cls({case.id: case for case in cases}, told)
+        return cls({case.id: case for case in cases}, latest_told(announcements, "case"))
 
     @property
     def pending(self) -> list[Case]:

@@ -20,6 +20,8 @@ def check_config(config: Config) -> None:
     strategy_named(config.text("arbitration.strategy"))
     if config.number("hub.lease_seconds") < 1:
         raise InvalidInput("hub.lease_seconds must be at least 1. Correct it or remove the line.")
+    if config.integer("weekly_digest.hour") > 23:
+        raise InvalidInput("weekly_digest.hour must be 0 to 23. Correct it or remove the line.")
     if FeishuApp.from_config(config):
         require_sdk()
     if config.text("issues.repo"):

@@ -7,8 +7,8 @@ from typing import Any
 
 from misakanet.hub.store import Store
 
-# A message about a case is made again from git when needed, and only the active hub sends one.
-CASE_PREFIX = "case/"
+# These messages are made again from git when needed, and only the active hub sends one.
+CASE_PREFIX, FLAGGED_PREFIX, WEEKLY_PREFIX = "case/", "flagged/", "weekly/"
 _WAIT_DAYS = 7
 _REMEMBER_DAYS = 30
 
@@ -37,15 +37,19 @@ class Outbox:
         statement = "INSERT OR IGNORE INTO outbox (key, channel, data, created) VALUES (?, ?, ?, ?)"
         return bool(self._store.write(statement, *values))
 
-    def take(self, channel: str, *, cases: bool) -> Message | None:
+    def knows(self, key: str) -> bool:
+        return bool(self._store.rows("SELECT 1 FROM outbox WHERE key = ?", key))
+
+    def take(self, channel: str, *, active: bool) -> Message | None:
         """The next one to try. One that keeps failing goes behind the others."""
         with self._store.transaction():
             found = self._select(
-                "state = 'waiting' AND channel = ? AND (? OR key NOT LIKE ?) "
+                "state = 'waiting' AND channel = ? "
+                "AND (? OR substr(key, 1, instr(key, '/')) NOT IN (?, ?, ?)) "
                 "ORDER BY attempts, rowid LIMIT 1",
                 channel,
-                cases,
-                CASE_PREFIX + "%",
+                active,
+                *(CASE_PREFIX, FLAGGED_PREFIX, WEEKLY_PREFIX),
             )
             # A sender that a reload replaced may still be sending it.
             found = [message for message in found if message.key not in self._in_flight]

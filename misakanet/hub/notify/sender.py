@@ -87,7 +87,7 @@ class Sender:
 
     def _carry_one(self) -> float:
         """Returns how long to rest."""
-        message = self._outbox.take(self.channel.name, cases=self._active())
+        message = self._outbox.take(self.channel.name, active=self._active())
         if message is None:
             # Otherwise a channel whose messages all went to the fallback is never tried again.
             self._failures = min(self._failures, DOWN_AFTER - 1)

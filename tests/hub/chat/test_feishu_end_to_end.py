@@ -4,8 +4,16 @@ import json
 
 from misakanet.sync import feishu_ws_client
 from tests.gitea import free_port
-from tests.hub.support import OFF, ON, disagree, label_of, pulled, settled
-from tests.services.feishu import APP_SECRET, ARBITER, MESSAGES, button, buttons, text_of
+from tests.hub.support import OFF, ON, disagree, flagged, label_of, pulled, settled
+from tests.services.feishu import (
+    APP_SECRET,
+    ARBITER,
+    MESSAGES,
+    answer_button,
+    button,
+    buttons,
+    text_of,
+)
 from tests.support import wait_for
 
 
@@ -84,3 +92,17 @@ def test_the_standby_settles_the_next_case_after_a_kill(swarm, feishu, webhook, 
     assert feishu.showing("Pool connections reset") == [old_card]
     assert APP_SECRET not in active.log + standby.log
     wait_for(lambda: not feishu.sockets)
+
+
+def test_a_click_retires_a_flagged_lesson_for_every_node(swarm, feishu, start):
+    writer = swarm.join("writer")
+    flagged(writer)
+    start(swarm.join("hub"), feishu=feishu.app_config())
+    (message,) = wait_for(lambda: feishu.showing("Flagged by 2 nodes"))
+    assert writer.search("disk fills up").hits
+
+    assert (
+        feishu.click(message, answer_button(feishu.cards[message], "retire"))["type"] == "success"
+    )
+
+    wait_for(lambda: writer.pull() and not writer.search("disk fills up").hits)
