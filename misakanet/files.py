@@ -141,6 +141,12 @@ def size_text(size: int) -> str:
 def is_plain(relative: str) -> bool:
     """False for a path that climbs, enters `.git` or is absurdly deep. A tree can hold any."""
     parts = relative.lower().split("/")
+    if sys.platform == "win32":
+        from misakanet.model.slug import fits_windows
+
+        # There a backslash or a drive leads out of the repo, and `git~1` is `.git`.
+        if "git~1" in parts or not all(map(fits_windows, parts)):
+            return False
     return len(parts) <= _DEEPEST and not {"", ".", "..", ".git"}.intersection(parts)
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
@@ -14,19 +14,6 @@ from misakanet.model import limits
 from misakanet.model.text import decode
 
 _LOG_TAIL_BYTES = 4 * 1024 * 1024
-
-
-def on_terminal() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty())
-
-
-def is_piped() -> bool:
-    """Whether stdin has something already. An agent's shell may hold it open and send nothing."""
-    import select
-
-    with suppress(OSError, ValueError):
-        return bool(sys.stdin and not on_terminal() and select.select([sys.stdin], [], [], 0.2)[0])
-    return False
 
 
 def read_stdin(limit: int) -> str:

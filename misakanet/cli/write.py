@@ -5,14 +5,7 @@ from typing import Any
 
 import click
 
-from misakanet.cli.arguments import (
-    edited,
-    error_options,
-    is_piped,
-    lesson_argument,
-    on_terminal,
-    read_stdin,
-)
+from misakanet.cli.arguments import edited, error_options, lesson_argument, read_stdin
 from misakanet.cli.output import (
     FreeText,
     emit_json,
@@ -27,6 +20,7 @@ from misakanet.cli.output import (
     pass_node,
     say,
 )
+from misakanet.cli.stdin import is_piped, on_terminal
 from misakanet.cli.wording import brief, short_id
 from misakanet.errors import InvalidInput
 from misakanet.failures.recorded_errors import recorded_errors

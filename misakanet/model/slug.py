@@ -31,9 +31,12 @@ def with_suffix(path: str, suffix: str) -> str:
 
 def portable(name: str) -> str:
     """One part of a path as it is, or its slug if some OS would refuse it."""
-    if _UNPORTABLE.search(name) or _DEVICE.match(name) or len(name.encode()) > _MAX_BYTES:
-        return slugify(name)
-    return name
+    return slugify(name) if not fits_windows(name) or len(name.encode()) > _MAX_BYTES else name
+
+
+def fits_windows(name: str) -> bool:
+    """False if Windows would refuse this part of a path, or take it for another or a device."""
+    return not (_UNPORTABLE.search(name) or _DEVICE.match(name))
 
 
 def _shorten(slug: str, chars: int) -> str:

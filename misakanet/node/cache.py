@@ -3,12 +3,14 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from json import JSONDecodeError
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from misakanet.files import patiently, remove
 from misakanet.model import layout
 from misakanet.model.lesson import Lesson
 from misakanet.node.registry import read_registry
@@ -28,6 +30,9 @@ T = TypeVar("T")
 _CATALOG = "catalog.db"
 _BATCH = 10_000
 """Lessons in one commit of the index. A killed build resumes from the last."""
+_FAULTS = (sqlite3.DatabaseError, IndexDamaged, OSError, UnicodeError, JSONDecodeError)
+_MEMORY_SECONDS = 300.0
+"""How long the cache stays in memory before the disk is tried again."""
 
 
 def _silent(label: str, done: int, total: int) -> None:
@@ -40,6 +45,7 @@ class Cache:
         self.folder = folder
         self.progress: Progress = _silent
         self.in_memory = False
+        self._disk_failed_at = 0.0
         self._lock = threading.RLock()
         self._active: Catalog | None = None
         self._refresher: Refresher | None = None
@@ -55,16 +61,12 @@ class Cache:
         with self._lock:
             if self._active:
                 return task(self._active)
+            if self.in_memory and time.monotonic() - self._disk_failed_at >= _MEMORY_SECONDS:
+                self._try_the_disk_again(wait)
             for remedy in (self._close, self._discard, self._give_up_on_disk):
                 try:
                     return self._run(task, thorough, wait)
-                except (
-                    sqlite3.DatabaseError,
-                    IndexDamaged,
-                    OSError,
-                    UnicodeError,
-                    JSONDecodeError,
-                ):
+                except _FAULTS:
                     remedy()
             return self._run(task, thorough, wait)
 
@@ -101,18 +103,37 @@ class Cache:
 
     def _give_up_on_disk(self) -> None:
         self._close()
-        self.in_memory = True
+        self.in_memory, self._disk_failed_at = True, time.monotonic()
+
+    def _try_the_disk_again(self, wait: bool) -> None:
+        """What is in memory is dropped only once the disk has served as well."""
+        trial = Cache(self.root, self.folder)
+        trial.progress = self.progress
+        for remedy in (trial._discard, trial._close):
+            try:
+                trial._run(trial.index, False, wait)
+            except _FAULTS:
+                remedy()
+            else:
+                trial._close()
+                self._close()
+                self.in_memory = False
+                return
+        self._disk_failed_at = time.monotonic()
 
     def index(self, catalog: Catalog, wait: bool = True) -> TextIndex:
         """The search index, caught up with the catalog. Call inside `use`."""
+        index = patiently(lambda: self._caught_up(catalog, wait)) or TextIndex(None)
+        self._attach_glossary(index)
+        return index
+
+    def _caught_up(self, catalog: Catalog, wait: bool) -> TextIndex | None:
         queue, index = IndexQueue(catalog), self._opened(catalog)
         with suppress(Busy):
             done = 0
             while not index or not queue.is_empty() or index.count() != catalog.meta("lessons"):
                 with transaction(catalog.db, wait):
                     index, done = self._catch_up(catalog, done)
-        index = index or TextIndex(None)
-        self._attach_glossary(index)
         return index
 
     def _opened(self, catalog: Catalog) -> TextIndex | None:
@@ -150,10 +171,8 @@ class Cache:
         return index, done + len(paths)
 
     def _start_over(self, catalog: Catalog) -> None:
-        import shutil
-
         for old in () if self.in_memory else self.folder.glob("index-*"):
-            shutil.rmtree(old, ignore_errors=True)
+            remove(old)
         IndexQueue(catalog).start_over(VERSION, f"index-{os.urandom(4).hex()}")
 
     def _attach_glossary(self, index: TextIndex) -> None:

@@ -1,6 +1,7 @@
 """The persistent BM25 index. tantivy finds the candidates, and ranking.py orders them."""
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -37,6 +38,11 @@ _SMALL_STORE = 100
 _SEARCH_POSTINGS = 120_000
 _SIMILAR_POSTINGS = 20_000
 _SIMILAR_TERMS = 60
+
+_UNWRITABLE = ("ReadOnlyFilesystem", "Read-only", "StorageFull", "No space", "LockBusy")
+# Windows words its errors in the user's language, so its codes for a file in use are listed.
+_IN_USE = ("(os error 5)", "(os error 32)", "code: 32,") if sys.platform == "win32" else ()
+_DENIED = ("PermissionDenied", "denied", *_IN_USE)
 
 Boosts = dict[tuple[str, str], float]
 
@@ -248,9 +254,11 @@ class TextIndex:
             if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
                 raise
             text = str(error)
-            unwritable = ("PermissionDenied", "ReadOnlyFilesystem", "StorageFull", "LockBusy")
-            if any(sign in text for sign in (*unwritable, "No space", "denied", "Read-only")):
-                raise OSError(f"Cannot write the search index in {self._folder}: {text}") from None
+            message = f"Cannot write the search index in {self._folder}: {text}"
+            if any(sign in text for sign in _DENIED):
+                raise PermissionError(message) from None
+            if any(sign in text for sign in _UNWRITABLE):
+                raise OSError(message) from None
             raise self._damaged(text[:200]) from None
 
     def _damaged(self, cause: str) -> IndexDamaged:

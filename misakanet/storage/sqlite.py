@@ -10,9 +10,10 @@ Schema = str | Callable[[sqlite3.Connection], None]
 
 
 def delete_database(path: Path) -> None:
-    for ending in ("", "-journal", "-wal", "-shm"):
-        with suppress(OSError):
-            path.with_name(path.name + ending).unlink()
+    """If it cannot go, as on Windows while another process has it open, its journal stays too."""
+    with suppress(OSError):
+        for ending in ("", "-journal", "-wal", "-shm"):
+            path.with_name(path.name + ending).unlink(missing_ok=True)
 
 
 def open_database(

@@ -2,10 +2,10 @@
 
 import os
 import re
-import shutil
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from misakanet.files import remove
 from misakanet.model.slug import slugify
 from misakanet.storage.git.ancestry import is_shallow
 from misakanet.storage.git.branches import USUAL_NAMES, chosen_branch, remote_name
@@ -170,7 +170,7 @@ class Remote:
             found = re.fullmatch(r"ref: refs/heads/(\w\S*)\s*", head)
             return found[1] if found else ""
         finally:
-            shutil.rmtree(probe, ignore_errors=True)
+            remove(probe)
 
     def push(self, commit: str, fence: Fence | None = None) -> bool:
         """Push to the main branch, never by force. False if another node was first."""

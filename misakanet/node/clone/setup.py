@@ -2,14 +2,13 @@
 
 import os
 import re
-import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from misakanet.config.folders import clones_dir, default_store, private_store
 from misakanet.errors import InvalidInput, MisakaError
-from misakanet.files import is_temporary, remove, temporary_name
+from misakanet.files import is_temporary, remove, rename, temporary_name
 from misakanet.model import layout
 from misakanet.model.slug import slugify
 from misakanet.model.text import digest, one_line
@@ -105,7 +104,7 @@ def mirror(root: Path, url: str, timeout: float) -> None:
         _take_default_branch(publisher)
         refresh(publisher.repo, timeout)
         remove(root)
-        aside.rename(root)
+        rename(aside, root)
     except RemoteFault as fault:
         raise MisakaError(
             f"Cannot read {one_line(shown_url(url))}: {fault}. Check the URL."
@@ -157,7 +156,7 @@ def join(root: Path, new_publisher: Callable[[], Publisher], url: str) -> Publis
     publisher.make_repo(url=url)
     _attach(publisher.repo, url, replace=False)
     if (fault := _pull_first(publisher)) and not cloned:
-        shutil.rmtree(root / ".git" if existed else root, ignore_errors=True)
+        remove(root / ".git" if existed else root)
         raise MisakaError(
             f"Cannot join {one_line(without_credentials(url))}: {fault}. Check the URL."
         )

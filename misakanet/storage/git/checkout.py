@@ -11,7 +11,7 @@ import stat
 from collections.abc import Container, Mapping
 from contextlib import suppress
 
-from misakanet.files import is_confined, read_json, write_json
+from misakanet.files import delete, is_confined, read_json, rename, write_json
 from misakanet.model import layout
 from misakanet.model.text import one_line
 from misakanet.storage.git import objects
@@ -51,7 +51,7 @@ def advance(
         write_json(journal, {"branch": branch.name, "from": branch.tip, "to": target})
         _apply(repo, changes, to_place)
         move(repo, branch, target)
-    journal.unlink()
+    delete(journal)
     return changes
 
 
@@ -80,7 +80,7 @@ def mend_index(repo: Repo) -> None:
         if data[-size:] in (checksum, bytes(size)):  # Git can be told to write no checksum.
             return
     with index_lock(repo):
-        index.unlink(missing_ok=True)
+        delete(index)
         if changes := objects.diff(repo, "", repo.resolve("HEAD")):
             absent = [each for each in changes if not os.path.lexists(repo.root / each.path)]
             _apply(repo, changes, absent)
@@ -107,7 +107,7 @@ def _apply(repo: Repo, changes: list[PathChange], to_place: list[PathChange]) ->
         with suppress(FileNotFoundError):
             with open(env["GIT_INDEX_FILE"], "rb+") as stream:
                 os.fsync(stream.fileno())
-            os.replace(env["GIT_INDEX_FILE"], repo.git_dir / "index")
+            rename(env["GIT_INDEX_FILE"], repo.git_dir / "index")
 
 
 def finish_interrupted(repo: Repo) -> None:
@@ -124,7 +124,7 @@ def finish_interrupted(repo: Repo) -> None:
         # If someone has edited since, what was placed counts as a hand edit and merges as one.
         with suppress(LocalChanges):
             advance(repo, branch, plan["to"])
-    journal.unlink(missing_ok=True)
+    delete(journal)
 
 
 def _still_old(repo: Repo, branch: Branch, changes: list[PathChange]) -> list[PathChange]:

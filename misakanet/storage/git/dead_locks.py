@@ -6,13 +6,14 @@ those, and it was made while that git ran.
 """
 
 import json
+import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from misakanet.files import read_json, remove
+from misakanet.files import delete, read_json, remove
 from misakanet.storage.git.repo import TIMED_OUT, Repo, Result
 from misakanet.storage.git.trace import all_ended, culprit
 
@@ -44,9 +45,10 @@ def run_locking(
     result = repo.network(*args, timeout=timeout or _LOCAL_PATIENCE, env=env, input=input)
     if result.code:
         result = result._replace(culprit=culprit(trace))
-    if result.code not in (0, TIMED_OUT):
+    # On Windows, a git that timed out was given no chance to remove them.
+    if result.code and (result.code != TIMED_OUT or sys.platform == "win32"):
         clear_dead_locks(repo, name)  # It may have been killed while we live.
-    _note(repo, name).unlink(missing_ok=True)
+    delete(_note(repo, name))
     remove(trace)
     return result
 
@@ -72,8 +74,8 @@ def clear_dead_locks(repo: Repo, name: str) -> None:
             time.sleep(0.05)
     # Look again: a git that outlived its parent may only now have reached its exit.
     for lock, _ in suspects and suspects.intersection(_suspects(note, started, trace)):
-        lock.unlink(missing_ok=True)
-    file.unlink()
+        delete(lock)
+    delete(file)
     remove(trace)
 
 

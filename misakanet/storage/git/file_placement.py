@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from misakanet.files import is_confined, is_plain, move_whole, remove
+from misakanet.files import delete, is_confined, is_plain, move_whole, remove
 from misakanet.model import layout
 from misakanet.storage.git import objects
 from misakanet.storage.git.objects import Entry, PathChange, nul_separated
@@ -90,7 +90,7 @@ def _remove(root: Path, path: str) -> None:
     if not is_confined(root, path):
         return
     if os.path.islink(root / path) or os.path.isfile(root / path):
-        (root / path).unlink()
+        delete(root / path)
     with suppress(OSError):
         for folder in Path(path).parents[:-1]:
             (root / folder).rmdir()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from misakanet.files import is_temporary, remove
+from misakanet.files import delete, is_temporary, remove
 from misakanet.storage.git.dead_locks import clear_dead_locks
 from misakanet.storage.git.repo import Blocked, Repo
 
@@ -43,7 +43,7 @@ def clone_lock(repo: Repo, name: str, timeout: float) -> Iterator[None]:
 
 def _sweep(repo: Repo) -> None:
     if _is_ours(repo.git_dir / "index.lock"):
-        (repo.git_dir / "index.lock").unlink()
+        delete(repo.git_dir / "index.lock")
     for name in filter(is_temporary, os.listdir(repo.root)):
         remove(repo.root / name)
     # A process that talks to the remote does not hold this lock, and may be using newer ones.
@@ -67,11 +67,11 @@ def index_lock(repo: Repo) -> Iterator[None]:
                 )
             time.sleep(0.05)
     finally:
-        claim.unlink(missing_ok=True)
+        remove(claim)
     try:
         yield
     finally:
-        lock.unlink(missing_ok=True)
+        delete(lock)
 
 
 def _take(claim: str, lock: str) -> bool:

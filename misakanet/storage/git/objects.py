@@ -222,4 +222,4 @@ def scratch_index(repo: Repo) -> Iterator[dict[str, str]]:
     try:
         yield {"GIT_INDEX_FILE": str(path)}
     finally:
-        path.unlink(missing_ok=True)
+        remove(path)

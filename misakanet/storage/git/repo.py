@@ -3,9 +3,8 @@
 import hmac
 import os
 import re
-import shutil
-import signal
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -14,9 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from misakanet.errors import MisakaError
-from misakanet.files import temporary_name
+from misakanet.files import remove, rename, temporary_name
 from misakanet.model import layout
 from misakanet.storage.git.messages import summary
+from misakanet.storage.git.waiting import output_of
 
 TIMED_OUT = 124
 SIGNING_ADVICE = "Check user.signingKey, and unlock that key in ssh-agent or gpg-agent"
@@ -33,6 +33,7 @@ _OPTIONS = (
     *("-c", "core.fsync=committed"),
     *("-c", "core.fsyncMethod=batch"),
     *("-c", "core.filesRefLockTimeout=1000"),
+    *("-c", "core.longpaths=true"),
     *("-c", "core.safecrlf=false"),
     *("-c", "core.ignoreStat=false"),
     # In a sparse index, `update-index --index-info` repeats the entries that it should replace.
@@ -109,15 +110,17 @@ class Repo:
             env = {"GIT_DIR": str(aside / ".git"), "GIT_WORK_TREE": str(aside)}
             chosen = [f"--object-format={object_format}"] if object_format else []
             self.run("init", "--quiet", "--initial-branch=main", *chosen, env=env)
+            if sys.platform == "win32":  # So that the user's own git can read the clone too.
+                self.run("config", "core.longpaths", "true", env=env)
             if marker:
                 (aside / ".git" / layout.PRIVATE).mkdir()
                 (aside / ".git" / layout.PRIVATE / marker).touch()
-            os.rename(aside / ".git", self.root / ".git")
+            rename(aside / ".git", self.root / ".git")
         except (OSError, GitError):
             if not is_clone(self.root):  # Otherwise another process was first.
                 raise
         finally:
-            shutil.rmtree(aside, ignore_errors=True)
+            remove(aside)
 
     def attempt(
         self, *args: str, input: str | bytes | None = None, env: Mapping[str, str] | None = None
@@ -160,23 +163,10 @@ class Repo:
         # So that git also gives up by itself, if we are killed while it waits.
         stalled = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": f"{timeout + 5:.0f}"}
         child = self._start(args, {**stalled, **(env or {})}, start_new_session=True)
-        process, heard, data = child.proc, 0, input.encode("utf-8", "surrogateescape")
-        try:
-            while True:
-                try:
-                    out, err = process.communicate(data, timeout=timeout)
-                    break
-                except subprocess.TimeoutExpired as silence:
-                    out, err, data = silence.stdout or b"", silence.stderr or b"", b""
-                if process.poll() is not None:
-                    break  # A helper that lives on, such as a shared ssh connection, has its pipes.
-                if len(err) == heard:
-                    return Result(TIMED_OUT, b"", f"no answer within {timeout:g} seconds")
-                heard = len(err)
-        finally:
-            if process.poll() is None:
-                _end(process)
-        return Result(process.returncode, out, err.decode("utf-8", "replace"))
+        said = output_of(child.proc, input.encode("utf-8", "surrogateescape"), timeout)
+        if said is None:
+            return Result(TIMED_OUT, b"", f"no answer within {timeout:g} seconds")
+        return Result(child.proc.returncode, said[0], said[1].decode("utf-8", "replace"))
 
     def _start(self, args: tuple[str, ...], env: Mapping[str, str] | None, **popen: Any) -> Any:
         return self._git.execute(
@@ -296,14 +286,3 @@ class Repo:
             if not os.environ.get(variable := f"GIT_{role}_{key}".upper())
             and not any(self.settings.get(f"{section}.{key}") for section in ("user", role))
         }
-
-
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    """Ask first, since git removes its lock files on SIGTERM."""
-    if os.name == "nt":
-        subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
-        return
-    for request in (signal.SIGTERM, signal.SIGKILL):
-        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-            os.killpg(process.pid, request)
-            process.wait(2)
