@@ -24,7 +24,14 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("MISAKA", "GIT_", "XDG_", "FEISHU_", "CODEX_", "CLAUDE_")):
             monkeypatch.delenv(name)
-    for name in ("GITHUB_TOKEN", "LESSONS_DIR", "EDITOR", "VISUAL"):
+    for name in (
+        "GITHUB_TOKEN",
+        "GITHUB_ACTIONS",
+        "GITHUB_STEP_SUMMARY",
+        "LESSONS_DIR",
+        "EDITOR",
+        "VISUAL",
+    ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))

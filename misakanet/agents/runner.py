@@ -85,7 +85,14 @@ def run_command(words: Sequence[str]) -> Finished:
         relay.pass_to(child)
         code = child.wait()
     output = "\n".join(tee.finish() for tee in tees).strip()
-    return Finished(128 - code if code < 0 else code, output, relay.signalled)
+    return Finished(_exit_code(code), output, relay.signalled)
+
+
+def _exit_code(code: int) -> int:
+    if sys.platform == "win32":
+        # A crash gives a code such as 0xC0000005, which `sys.exit` takes only as a signed number.
+        return code - 2**32 if code >= 2**31 else code
+    return 128 - code if code < 0 else code
 
 
 def _channel(target: int) -> tuple[int, int]:

@@ -43,7 +43,8 @@ def hook(arguments: tuple[str, ...]) -> None:
 def run(command: tuple[str, ...]) -> None:
     """Run a command, and point to lessons and earlier fixes if it fails.
 
-    The output and the exit code are the command's own. Pointers go to stderr.
+    The output and the exit code are the command's own. Pointers go to stderr, and in a CI job
+    also to the summary that GITHUB_STEP_SUMMARY names.
     """
     from misakanet.agents.runner import run_command
 
@@ -67,7 +68,19 @@ def _remark(words: tuple[str, ...], finished: "Finished") -> str:
         return on_other_call(HostEvent("", session, command=line, failed=False))
     node = _quiet_node()
     pointers = on_failure(node, session, line, finished.output, os.getcwd())
-    return "\n".join(filter(None, (pointers, node.adoption_notice())))
+    return "\n".join(filter(None, (pointers, node.adoption_notice(), _summarise(line, pointers))))
+
+
+def _summarise(line: str, pointers: str) -> str:
+    """Put the pointers in a CI job's summary, if there is one. Gives a warning if that fails."""
+    if pointers and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        from misakanet.agents.job_summary import add_to_summary
+
+        try:
+            add_to_summary(path, line, pointers)
+        except OSError as error:
+            return f"Warning: cannot write to {path}: {error.strerror}. Check GITHUB_STEP_SUMMARY."
+    return ""
 
 
 @click.command()

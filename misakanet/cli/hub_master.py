@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from misakanet.cli.output import emit_json, json_option, note, pass_node, say
+from misakanet.cli.stdin import on_terminal
 from misakanet.config import Config, load_config
 from misakanet.errors import MisakaError
 
@@ -132,7 +133,7 @@ def set_secret(name: str, in_file: bool) -> None:
     from misakanet.master.auth.audit import AuditLog
 
     name, config = secret_store.full_name(name), _config()
-    if sys.stdin.isatty():
+    if on_terminal():
         value = click.prompt(name, hide_input=True, confirmation_prompt=True, err=True)
     else:
         value = sys.stdin.buffer.read(64 * 1024).decode("utf-8-sig", "replace")
@@ -151,7 +152,7 @@ def console(node: "Node") -> None:
     from misakanet.hub.hermes import HermesHub
     from misakanet.master.command_handler import CommandHandler
 
-    handler, failed, typed = CommandHandler(HermesHub(node=node)), False, sys.stdin.isatty()
+    handler, failed, typed = CommandHandler(HermesHub(node=node)), False, on_terminal()
     if typed:
         with suppress(ImportError):
             import readline  # noqa: F401  Importing it gives `input` history and editing.

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 
+EXIT_UNDELIVERED = 3
 _LISTED_REDACTIONS = 20
 
 
@@ -123,16 +125,30 @@ def misaka_in(store: str) -> str:
 
 def say(text: str = "", **style: Any) -> None:
     """Data, to stdout. Lessons are untrusted, so escapes are dropped before any style is added."""
-    click.echo(click.style(printable(text), **style) if style else printable(text))
+    click.echo(click.style(_inert(text), **style) if style else _inert(text))
 
 
 def note(text: str) -> None:
     """A remark, to stderr."""
-    click.echo(printable(text), err=True)
+    click.echo(_inert(text), err=True)
 
 
 def emit_json(value: Any, indent: int | None = 2) -> None:
-    click.echo(json_safe(json.dumps(value, ensure_ascii=False, indent=indent)))
+    text = json_safe(json.dumps(value, ensure_ascii=False, indent=indent))
+    click.echo(text.replace("##[", "##\\u005b") if _in_ci_job() else text)
+
+
+def _in_ci_job() -> bool:
+    """Gitea Actions sets these too."""
+    return bool(os.environ.get("GITHUB_ACTIONS") or os.environ.get("GITHUB_STEP_SUMMARY"))
+
+
+def _inert(text: str) -> str:
+    """A CI runner obeys `::name::` at the start of a line, and `##[name]` anywhere in it."""
+    text = printable(text)
+    if not _in_ci_job():
+        return text
+    return re.sub(r"(?m)^([^\S\n]*:)(?=:.+::)", r"\1 ", text).replace("##[", "## [")
 
 
 def note_ignored_folder(node: "Node") -> None:

@@ -6,6 +6,7 @@ import threading
 import click
 
 from misakanet.cli.output import (
+    EXIT_UNDELIVERED,
     emit_json,
     global_options,
     json_option,
@@ -24,7 +25,6 @@ from misakanet.node import Node, SyncReport
 from misakanet.node.results import News
 from misakanet.node.syncing import WATCH_INTERVAL_SECONDS
 
-EXIT_UNDELIVERED = 3
 _LISTED = 10
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
@@ -174,9 +174,9 @@ def watch(node: Node, interval: float, polling: bool, as_json: bool) -> None:
 
 
 def stop_signal() -> threading.Event:
-    """An event that Ctrl-C or SIGTERM sets."""
+    """An event that Ctrl-C or SIGTERM sets. Windows asks a process to stop with Ctrl-Break."""
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, getattr(signal, "SIGBREAK", signal.SIGTERM)):
         signal.signal(number, lambda *_: stop.set())
     return stop
 

@@ -7,6 +7,7 @@ import click
 
 from misakanet.cli.arguments import edited, error_options, lesson_argument, read_stdin
 from misakanet.cli.output import (
+    EXIT_UNDELIVERED,
     FreeText,
     emit_json,
     json_option,
@@ -28,7 +29,7 @@ from misakanet.files import read_text
 from misakanet.model import frontmatter, limits
 from misakanet.model.lesson import STATUSES
 from misakanet.model.text import one_line
-from misakanet.node import Node, Saved
+from misakanet.node import Node, NotShared, Saved
 
 _HEADINGS = ("Problem", "Root Cause", "Fix", "Verification")
 _OUTLINE = "\n".join(f"## {heading}\n\n" for heading in _HEADINGS)
@@ -94,6 +95,9 @@ applies_option = click.option(
 @not_a_secret_option
 @click.option("--dry-run", is_flag=True, help="Show what would be saved, and the nearest lessons.")
 @no_push_option
+@click.option(
+    "--require-shared", is_flag=True, help="Exit with 3 unless the remote has it. For CI jobs."
+)
 @json_option
 @pass_node
 def add(node: Node, /, fix: str | None, no_push: bool, as_json: bool, **options: Any) -> None:
@@ -102,10 +106,15 @@ def add(node: Node, /, fix: str | None, no_push: bool, as_json: bool, **options:
     The text is BODY, --content, --file or stdin. With none of those, $EDITOR opens. A file's
     header gives its title, domain and tags. With --fix, the title and the text are optional.
     """
-    if fix is None:
-        saved = add_lesson(node, push=not no_push, **options)
-    else:
-        saved = _add_fix(node, fix, push=not no_push, **options)
+    try:
+        if fix is None:
+            saved = add_lesson(node, push=not no_push, **options)
+        else:
+            saved = _add_fix(node, fix, push=not no_push, **options)
+    except NotShared as failure:
+        _print_lesson(failure.saved, as_json)
+        note(f"Error: {failure}")
+        raise SystemExit(EXIT_UNDELIVERED) from None
     print_saved(saved, as_json)
     if fix and saved.dry_run and not as_json:
         say(f"\n# {saved.lesson.title}\n\n{saved.lesson.body}")
@@ -162,6 +171,12 @@ def add_lesson(
 
 
 def print_saved(saved: Saved, as_json: bool) -> None:
+    _print_lesson(saved, as_json)
+    if not saved.dry_run:
+        note_delivery(saved.delivery)
+
+
+def _print_lesson(saved: Saved, as_json: bool) -> None:
     lesson, standing = saved.lesson, saved.standing
     if as_json:
         emit_json(saved.to_json())
@@ -186,8 +201,6 @@ def print_saved(saved: Saved, as_json: bool) -> None:
         )
     redo = "misaka add" if saved.dry_run else f"misaka edit {short_id(lesson)}"
     note_redactions(saved.redactions, saved.dry_run, redo)
-    if not saved.dry_run:
-        note_delivery(saved.delivery)
 
 
 @click.command(cls=FreeText)

@@ -24,7 +24,7 @@ from misakanet.node.input_checks import (
 )
 from misakanet.node.location import PathLike
 from misakanet.node.registry import PRIVATE
-from misakanet.node.results import Delivery, Saved
+from misakanet.node.results import Delivery, NotShared, Saved
 from misakanet.node.store_set import StoreSet
 from misakanet.storage.catalog import Catalog
 
@@ -56,6 +56,7 @@ class Authoring(StoreSet):
         private: bool = False,
         project: bool = False,
         expires: str | None = None,
+        require_shared: bool = False,
     ) -> Saved:
         """Save a lesson and share it. `header` holds further keys to keep.
 
@@ -68,10 +69,18 @@ class Authoring(StoreSet):
 
         A `private` one goes to the private store. A `project` one is pointed to only in the code
         repo that holds the current folder. After the date `expires`, it is not pointed to.
+
+        With `require_shared`, `NotShared` is raised unless the remote has it, if only on a branch
+        for review. The lesson stays saved here either way.
         """
         from misakanet.node.plans.adding import Addition
         from misakanet.redaction.fields import redact_fields
 
+        if require_shared and (dry_run or not push):
+            raise InvalidInput(
+                f"--require-shared cannot be met with {'--dry-run' if dry_run else '--no-push'}, "
+                "which sends nothing. Leave one of them out."
+            )
         body = checked_body(body)
         given = checked_fields(title, domain, tags, status, applies, expires)
         given |= project_fields(self.folder, f"{title}\n{body}") if project else {}
@@ -102,7 +111,10 @@ class Authoring(StoreSet):
             return addition.plan(catalog, store._cache.index(catalog))
 
         if not dry_run:
-            return store._save(plan, push)
+            saved = store._save(plan, push)
+            if require_shared and saved.delivery.state != "shared" and not saved.delivery.in_review:
+                raise NotShared(saved)
+            return saved
         change, (lesson, outcome, similar, same_error) = store._read(plan)
         state = "queued" if store._publisher().has_remote else "local"
         delivery = Delivery(state, "this was a dry run, so nothing was saved")

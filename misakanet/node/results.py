@@ -7,6 +7,7 @@ as `Delivery` shows.
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from misakanet.errors import MisakaError
 from misakanet.failures.recorded_errors import RecordedError, recorded_errors
 from misakanet.model import applies
 from misakanet.model.lesson import Lesson, LessonInfo
@@ -36,10 +37,12 @@ class Delivery(_Delivery):
     proposal: str = ""
     """While it waits for review: the link, or else the branch."""
     store: str = "team"
+    in_review: bool = False
+    """Whether all that waits is on the remote's branch for review, and so outlives this clone."""
 
     def to_json(self) -> dict[str, Any]:
         cautions = {"cautions": list(self.cautions)} if self.cautions else {}
-        proposal = {"proposal": self.proposal} if self.proposal else {}
+        proposal = {"proposal": self.proposal, "in_review": self.in_review} if self.proposal else {}
         return {"delivery": self.state, "reason": self.reason} | cautions | proposal
 
 
@@ -86,6 +89,27 @@ class Saved(_Saved, WithRedactions):
             "case": self.standing.case or None,
             "dry_run": self.dry_run,
         }
+
+
+class NotShared(MisakaError):
+    """A lesson had to reach the remote, and is only on this machine. `saved` describes it."""
+
+    def __init__(self, saved: Saved) -> None:
+        delivery = saved.delivery
+        if delivery.state == "queued":
+            why, step = delivery.reason, "Once that is mended, run `misaka sync` or add it again"
+        elif delivery.store == "private":
+            why, step = (
+                "the private store has no remote",
+                "Run `misaka init --private --remote URL`",
+            )
+        else:
+            why, step = "there is no remote", "Run `misaka join URL`, and add it again"
+        super().__init__(
+            f"{saved.lesson.path} is saved on this machine only, and is lost with it: "
+            f"{why}. {step}."
+        )
+        self.saved = saved
 
 
 class _Recorded(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from misakanet.config import Config
 from misakanet.errors import MisakaError
-from misakanet.files import is_confined
+from misakanet.files import delete, is_confined
 from misakanet.model import layout
 from misakanet.model.text import one_line
 from misakanet.node.clone import namesakes
@@ -114,7 +114,7 @@ class Publisher:
             pending.save(self.repo, files, vouched)
         for path in removed:
             if is_confined(self.repo.root, path):
-                (self.repo.root / path).unlink(missing_ok=True)
+                delete(self.repo.root / path)
                 moved.add(path)
         try:
             held = commits.commit(self.repo, one_line(redact(message)[0], 120), self.node, moved)
@@ -187,6 +187,7 @@ class Publisher:
         reason = unsaved or self.exchange.undelivered
         delivery = Delivery("queued" if reason else "shared", reason, self.exchange.not_pulled)
         delivery.proposal = self.exchange.proposal if reason else ""
+        delivery.in_review = bool(delivery.proposal) and reason == Proposal.of(self.repo).waiting
         if self.repo.mark_key and (warning := namesakes.warning(self.repo, self.node)):
             delivery.cautions = (warning,)
         return delivery

@@ -5,7 +5,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from misakanet.errors import MisakaError
-from misakanet.files import delete, is_confined, move_whole, read_json, remove, write_atomic, write_json
+from misakanet.files import (
+    delete,
+    is_confined,
+    move_whole,
+    read_json,
+    remove,
+    write_atomic,
+    write_json,
+)
 from misakanet.model import layout
 from misakanet.model.text import one_line
 from misakanet.storage.git.repo import Repo
