@@ -1,6 +1,7 @@
 """The `misaka` command: its table of subcommands, and the one error boundary."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -181,13 +182,21 @@ def run(command: click.Command, name: str, args: list[str] | None = None) -> NoR
     except (click.Abort, KeyboardInterrupt):
         note("Interrupted.")
         sys.exit(_INTERRUPTED)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        if os.environ.get("MISAKA_DEBUG"):
+        if _reader_has_left(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        elif os.environ.get("MISAKA_DEBUG"):
             raise
-        note(f"Error: {' '.join(_explain(error).split())}")
+        else:
+            note(f"Error: {' '.join(_explain(error).split())}")
     sys.exit(1)
+
+
+def _reader_has_left(error: Exception) -> bool:
+    """As after `| head`. Windows calls a write to a closed pipe an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return not (error.filename or error.winerror)
+    return isinstance(error, BrokenPipeError)
 
 
 def _explain(error: Exception) -> str:

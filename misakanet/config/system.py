@@ -9,7 +9,7 @@ from misakanet.redaction.privacy import Identity
 def current_os() -> str:
     """`linux`, `wsl`, `macos` or `windows`. Other Unix systems count as `linux`."""
     system: str = sys.platform
-    if system in ("win32", "cygwin", "msys"):
+    if sys.platform == "win32" or system in ("cygwin", "msys"):
         return "windows"
     if system == "darwin":
         return "macos"
