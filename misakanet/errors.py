@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each message names the cause and the next step."""
 
+import errno
+
 
 class MisakaError(Exception):
     """Base of every expected failure. Faces show its message and no traceback."""
@@ -41,3 +43,13 @@ class MissingExtra(MisakaError):
             f"{feature} needs the `{extra}` extra. "
             f'In a clone of Agent-Medici, run: pip install ".[{extra}]"'
         )
+
+
+def write_advice(error: OSError) -> str:
+    """The next step after a write has failed. An agent's sandbox shows as one of these codes."""
+    if error.errno in (errno.EROFS, errno.EPERM, errno.EACCES):
+        return (
+            "If this is an agent's sandbox, use the MCP tool of the same name, which runs outside "
+            "it. If not, correct the permissions."
+        )
+    return "Free some space or correct the permissions, then retry."

@@ -14,7 +14,7 @@ import click
 
 from misakanet import __version__
 from misakanet.cli.output import Options, note
-from misakanet.errors import MisakaError
+from misakanet.errors import MisakaError, write_advice
 
 # Each is imported only when it is run: name -> module:attribute, by heading.
 SECTIONS: dict[str, dict[str, str]] = {
@@ -206,7 +206,7 @@ def _explain(error: Exception) -> str:
         message = str(error)
     elif isinstance(error, OSError):
         where = f" ({error.filename})" if error.filename else ""
-        message = f"{error.strerror or error}{where}. Check the free space and the permissions."
+        message = f"{error.strerror or error}{where}. {write_advice(error)}"
     else:
         message = (
             f"misaka met a fault of its own ({type(error).__name__}: {error}). "

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from misakanet.config import Config
-from misakanet.errors import MisakaError
+from misakanet.errors import MisakaError, write_advice
 from misakanet.files import delete, is_confined
 from misakanet.model import layout
 from misakanet.model.text import one_line
@@ -82,10 +82,9 @@ class Publisher:
                         clear_the_way(self.repo, self.node)
                 yield
         except OSError as error:
-            raise MisakaError(
-                f"Cannot write in {self.repo.root}: {error.strerror or error}. "
-                "Free some space or correct its permissions, then retry."
-            ) from None
+            reason = error.strerror or error
+            step = write_advice(error)
+            raise MisakaError(f"Cannot write in {self.repo.root}: {reason}. {step}") from None
 
     def found(self, extra: Mapping[str, str] | None = None) -> None:
         """Add the files that mark a swarm, and take in the lessons that are already there."""
