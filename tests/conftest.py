@@ -22,7 +22,8 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
     folder.mkdir()
     for name in list(os.environ):
-        if name.startswith(("MISAKA", "GIT_", "XDG_", "FEISHU_", "CODEX_", "CLAUDE_")):
+        hosts = ("CODEX_", "CLAUDE_", "COPILOT_", "GEMINI_", "QWEN_", "HERMES_", "LOCALAPPDATA")
+        if name.startswith(("MISAKA", "GIT_", "XDG_", "FEISHU_", *hosts)):
             monkeypatch.delenv(name)
     for name in (
         "GITHUB_TOKEN",

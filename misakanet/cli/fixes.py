@@ -94,10 +94,11 @@ def forget(node: Node, name: str, as_json: bool) -> None:
 @json_option
 @pass_node
 def learn(node: Node, paths: tuple[str, ...], as_json: bool) -> None:
-    """Find fixes in the transcripts of Claude Code and Codex.
+    """Find fixes in your agents' transcripts.
 
-    PATH is a transcript or a folder of them. By default, the hosts' own folders are read. A second
-    run reads only what is new. Nothing is published.
+    PATH is a transcript of Claude Code, Codex, Copilot CLI, Gemini CLI or Qwen Code, or a folder
+    of them. By default, the hosts' own folders are read. A second run reads only what is new.
+    Nothing is published.
     """
     folders = [folder for host in HOSTS.values() for folder in host.transcripts()]
     present = [folder for folder in folders if folder.is_dir()]
@@ -107,7 +108,7 @@ def learn(node: Node, paths: tuple[str, ...], as_json: bool) -> None:
     if learnt.damaged_lines:
         note(f"Skipped {counted(learnt.damaged_lines, 'damaged line')}.")
     if not (learnt.transcripts or learnt.unchanged):
-        places = ", ".join(map(str, paths or folders))
+        places = ", ".join(paths) or "the hosts' own folders"
         note(f"Found no transcript in {places}. If yours are elsewhere: `misaka learn PATH`.")
     if as_json:
         emit_json(learnt.to_json())

@@ -22,6 +22,11 @@ def json_object(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def json_objects(value: Any) -> list[Json]:
+    """The objects in a list. Anything else has none."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
 def text_field(data: Json, *keys: str) -> str:
     """The first of these fields that holds text."""
     for key in keys:
@@ -33,7 +38,7 @@ def text_field(data: Json, *keys: str) -> str:
 def text_of(content: Any) -> str:
     """A string, or the text of a message's blocks. A very long one is cut to its two ends."""
     if isinstance(content, list):
-        content = "\n".join(text_field(each, "text") for each in content if isinstance(each, dict))
+        content = "\n".join(text_field(each, "text") for each in json_objects(content))
     if not isinstance(content, str):
         return ""
     if len(content) > OUTPUT_CHARS:
@@ -56,3 +61,12 @@ def leaves_sandbox(arguments: Json) -> bool:
 def patched_files(patch: str) -> tuple[str, ...]:
     """The files that a patch in Codex's format changes."""
     return tuple(re.findall(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$", patch))
+
+
+def copilot_edits(tool: str, arguments: Any) -> tuple[str, ...]:
+    """The files that a call of Copilot CLI changes. A patch may be the whole of its arguments."""
+    if tool not in ("create", "write", "edit", "apply_patch"):
+        return ()
+    given = json_object(arguments)
+    path = text_field(given, "path", "file_path")
+    return (path,) if path else patched_files(text_field(given, "input") or text_of(arguments))

@@ -106,6 +106,6 @@ def _save(unsaved: list[tuple[Job, Part]]) -> None:
 
 def _no_transcript(path: Path) -> str:
     return (
-        f"{path} is no transcript of Claude Code or Codex, which are lines of JSON in UTF-8. "
-        "Give the file as the host wrote it."
+        f"{path} is no transcript of Claude Code, Codex, Copilot CLI, Gemini CLI or Qwen Code, "
+        "which are lines of JSON in UTF-8. Give the file as the host wrote it."
     )

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput, NotFound
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.text import one_line
-from misakanet.node.location import checked_name
+from misakanet.node.location import PathLike, absolute, checked_name
 from misakanet.node.reading import Reading
 from misakanet.node.results import Recorded, Shown, Submitted
 from misakanet.storage.catalog import Catalog
+
+if TYPE_CHECKING:
+    from misakanet.node.skill_export import Exported
 
 
 class Skills(Reading):
@@ -65,6 +68,23 @@ class Skills(Reading):
         if shown is None or shown.lesson.kind != "skill":
             raise NotFound(f"No skill is called {one_line(name, 80)!r}. See `misaka skill list`.")
         return shown
+
+    def export_skills(
+        self, names: Iterable[str], folder: PathLike, *, dry_run: bool = False
+    ) -> "list[Exported]":
+        """Write each as `folder/NAME/SKILL.md`, but never over a file that this did not write."""
+        from misakanet.node.skill_export import export_skill
+
+        chosen = [(name, self.skill(name)) for name in dict.fromkeys(names)]
+        return [
+            export_skill(
+                shown,
+                absolute(folder),
+                is_chosen=name.startswith(f"{shown.lesson.id}@"),
+                dry_run=dry_run,
+            )
+            for name, shown in chosen
+        ]
 
     def remove_skill(self, name: str, *, push: bool = True) -> Recorded:
         """Withdraw every version of a skill. Submitting it again brings it back."""

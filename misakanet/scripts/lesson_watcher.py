@@ -8,7 +8,7 @@ if not __package__:  # Run as a file, from a clone that may not be installed.
 
 import click
 
-from misakanet.agents.install.installer import apply_additions, plan_addition
+from misakanet.agents.install.installer import apply_additions, is_installed, plan_addition
 from misakanet.agents.install.rules import Rules
 from misakanet.agents.mirror import mirror_lessons
 from misakanet.cli.main import run
@@ -39,6 +39,8 @@ def lesson_watcher(hermes: bool, cc: bool, claude_md: Path | None, watch: bool) 
         note(f"Not pulled: {problem}.")
     if hermes:
         _mirror(node)
+        if not is_installed("hermes", None):
+            note("Hermes does not read that folder by itself. `misaka install hermes` connects it.")
     if watch:
         _follow(node)
 

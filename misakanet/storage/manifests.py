@@ -8,6 +8,7 @@ from typing import Any
 from misakanet.errors import InvalidInput
 from misakanet.files import read_text, size_text
 from misakanet.model import frontmatter, limits
+from misakanet.model.skill_file import is_copy
 from misakanet.model.structured import Malformed, TooComplex, load
 from misakanet.model.text import encodable
 from misakanet.model.titles import first_heading
@@ -19,7 +20,10 @@ _FOLDERS = 50_000
 _NOT_SKILLS = frozenset(("node_modules", "__pycache__", "site-packages", "venv", "_archive"))
 # Hidden folders are skipped, except those in which agent hosts keep their skills.
 _HOSTS = frozenset(
-    (".claude", ".codex", ".cursor", ".agents", ".hermes", ".github", ".system", ".curated")
+    (
+        *(".claude", ".codex", ".cursor", ".copilot", ".gemini", ".qwen", ".opencode", ".hermes"),
+        *(".agents", ".github", ".system", ".curated"),
+    )
 )
 _SHAPE = 'A manifest is JSON or YAML like {"agent_id": "...", "skills": [{"id": "..."}]}.'
 
@@ -131,6 +135,8 @@ def _fields(file: Path) -> dict[str, Any]:
     if os.path.islink(file) and not _is_skill(os.path.basename(os.path.realpath(file))):
         raise InvalidInput(f"{file} is a link to another kind of file. Copy the text into it.")
     text = read_text(file, limits.LESSON_BYTES)
+    if is_copy(text):
+        raise InvalidInput(f"{file} is a copy of a shared skill. Edit it to submit a new version.")
     header, body, warning, past_limit = frontmatter.split(text)
     if past_limit:
         raise InvalidInput(f"{file}: {warning}.")

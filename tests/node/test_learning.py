@@ -5,96 +5,18 @@ import os
 
 import pytest
 
-from benchmarks.learning import claude_lines
 from misakanet.storage.transcripts.files import LINE_BYTES, zstd
 from tests.agents.support import BROKEN, MENDED, REFUSAL, Agent, failure, success
+from tests.agents.transcripts import (
+    FORMATS,
+    as_text,
+    claude,
+    codex,
+    in_chains,
+    in_progress_lines,
+    text_of,
+)
 from tests.support import git, misaka, misaka_json
-
-CALLS = [("c1", BROKEN, REFUSAL, 2), ("c2", MENDED, "built", 0)]
-TIME = "2024-01-02T03:04:05.678Z"
-
-
-def claude(session="s", calls=CALLS, agents=("", "")):
-    rows = [
-        {"id": name, "command": command, "output": output, "exit": code, "agent": agent}
-        for (name, command, output, code), agent in zip(calls, agents, strict=False)
-    ]
-    return list(claude_lines(session, "/gone/shop", TIME, rows))
-
-
-def in_progress_lines(agents=("a", "a")):
-    return [
-        {key: line[key] for key in ("cwd", "sessionId", "timestamp")}
-        | {"type": "progress", "data": {"agentId": line["agentId"], "message": line}}
-        for line in claude(agents=agents)
-    ]
-
-
-def in_chains(parents=(None, "0", "1", "2")):
-    lines = [{k: v for k, v in line.items() if k != "agentId"} for line in claude(agents="aa")]
-    return [
-        line | {"uuid": str(at), "parentUuid": parent}
-        for at, (line, parent) in enumerate(zip(lines, parents, strict=True))
-    ]
-
-
-def codex(items_of):
-    meta = {"type": "session_meta", "payload": {"id": "s", "cwd": "/gone/shop"}}
-    items = (item for call in CALLS for item in items_of(*call))
-    return [meta, *({"timestamp": TIME, "type": "response_item", "payload": i} for i in items)]
-
-
-def exchange(name, tool, arguments, output):
-    asked = {"type": "function_call", "name": tool, "arguments": json.dumps(arguments)}
-    return [
-        asked | {"call_id": name},
-        {"type": "function_call_output", "call_id": name, "output": output},
-    ]
-
-
-def as_json(name, command, output, code):
-    reply = json.dumps({"output": output, "metadata": {"exit_code": code}})
-    return exchange(
-        name, "shell", {"command": ["bash", "-lc", command], "workdir": "/gone/shop"}, reply
-    )
-
-
-def as_text(name, command, output, code):
-    reply = f"Exit code: {code}\nWall time: 1 seconds\nOutput:\n{output}"
-    return exchange(name, "shell_command", {"command": command}, reply)
-
-
-def as_process(name, command, output, code):
-    running = f"Chunk ID: 1\nProcess running with session ID 7\nOutput:\n{output}"
-    ended = f"Chunk ID: 2\nProcess exited with code {code}\nOutput:\n"
-    started = exchange(name, "exec_command", {"cmd": command}, running)
-    return [*started, *exchange(f"poll-{name}", "write_stdin", {"session_id": 7}, ended)]
-
-
-def as_item(name, command, output, code):
-    item = {"type": "CommandExecution", "id": name, "command": ["/bin/zsh", "-lc", command]}
-    item |= {"cwd": "file:///gone/shop", "exit_code": code, "aggregated_output": output}
-    asked, reply = as_text(name, command, output, code)
-    return [asked, {"type": "item_completed", "item": item}, reply]
-
-
-FORMATS = {
-    "claude": claude(),
-    "claude, subagent in progress lines": in_progress_lines(),
-    "claude, subagent in a chain": in_chains(),
-    "codex, no envelope": [
-        {"id": "s", "timestamp": TIME, "instructions": None},
-        *(line["payload"] for line in codex(as_json)[1:]),
-    ],
-    "codex, json reply": codex(as_json),
-    "codex, text reply": codex(as_text),
-    "codex, long command": codex(as_process),
-    "codex, items": codex(as_item),
-}
-
-
-def text_of(lines):
-    return "".join(f"{json.dumps(line)}\n" for line in lines)
 
 
 @pytest.fixture
@@ -109,6 +31,7 @@ def records(node):
 @pytest.mark.parametrize("name", FORMATS)
 def test_each_format_gives_the_same_fix_however_it_is_cut(node, file, name):
     text = text_of(FORMATS[name])
+    file.with_name(".project_root").write_text("/gone/shop")
     calls = 0
     # No host writes chains any more, so such a file does not grow.
     cuts = () if "chain" in name else range(len(text_of(FORMATS[name][:1])), len(text), 150)

@@ -10,17 +10,25 @@ from misakanet.model.host_json import Json
 def parse_event(host: str, raw: bytes) -> HostEvent | None:
     """The event, or None if it is not one that we act on."""
     try:
-        data = json.loads(raw.decode("utf-8-sig", "replace"), strict=False)
+        # Cursor on Windows may send two byte-order marks.
+        data = json.loads(raw.decode("utf-8", "replace").lstrip("\ufeff"), strict=False)
     except (ValueError, RecursionError):
         return None
-    return _sender(host, data).read_event(data) if isinstance(data, dict) else None
+    if not isinstance(data, dict):
+        return None
+    sender = _sender(host, data)
+    event = sender.read_event(data)
+    return event and event._replace(host=sender.name)
 
 
 def render_reply(host: str, event: HostEvent, text: str) -> str:
     """The JSON that puts `text` into the agent's context."""
-    return json.dumps(_sender(host, {"hook_event_name": event.name}).reply(event, text))
+    sender = HOSTS.get(event.host) or _sender(host, {"hook_event_name": event.name})
+    return json.dumps(sender.reply(event, text))
 
 
 def _sender(installed_for: str, data: Json) -> Host:
+    """Cursor and Copilot CLI also run the hooks that were installed for Claude Code."""
     named = HOSTS.get(installed_for, claude.HOST)
-    return next((host for host in HOSTS.values() if host.recognises(data)), named)
+    guests = HOSTS.values() if named is claude.HOST else ()
+    return next((host for host in guests if host.recognises(data)), named)

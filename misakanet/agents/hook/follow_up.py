@@ -40,7 +40,7 @@ def on_other_call(event: HostEvent, reporter: str = "") -> str:
         return ""
     seen = observe(call_in(event), None, current_identity())
     with transaction() as database, editing(database, event.session) as session:
-        if session.is_repeat(event.call, reporter):
+        if session.is_repeat(event.key, reporter):
             return ""
         occasion = Occasion(event.parent_session, "", "", time.time())
         return take(database, session, event.session, seen, occasion)

@@ -81,7 +81,7 @@ def _remember(
     fault, recalled, request = seen.fault, None, ""
     project = project_of(event.folder) if fault else ""
     with transaction() as database, editing(database, event.session) as session:
-        if session.is_repeat(event.call, reporter):
+        if session.is_repeat(event.key, reporter):
             return [], None, ""
         if seen.message and not hits:
             gaps.record(database, seen.message, failure.command.program)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from misakanet.agents.hook.debug import explain, is_debugging
 from misakanet.agents.hook.events import parse_event, render_reply
+from misakanet.agents.hosts import HOSTS
 from misakanet.agents.hosts.host import HostEvent
 from misakanet.failures.commands import parse_command
 from misakanet.failures.signs import may_hide_a_failure
@@ -47,7 +48,7 @@ def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) ->
     if event.starts_session:
         from misakanet.agents.hook.session_start import on_session_start
 
-        return on_session_start(open_node(), event)
+        return on_session_start(open_node(), event, reporter)
     if event.ends_turn:
         from misakanet.agents.hook.turn_end import on_turn_end
 
@@ -70,7 +71,12 @@ def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) ->
         node = open_node()
         pointers = point(node, event, failure, reporter, once=bool(event.session))
         return "\n".join(filter(None, (pointers, node.adoption_notice())))
-    return on_other_call(event, reporter)
+    text = on_other_call(event, reporter)
+    if event.host and not HOSTS[event.host].holds_turns and not event.agent:
+        from misakanet.agents.hook.turn_end import on_turn_end
+
+        text = "\n".join(filter(None, (text, on_turn_end(open_node, event))))
+    return text
 
 
 def _read_stdin() -> bytes:

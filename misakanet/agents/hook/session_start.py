@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from misakanet.agents.hook.fix_words import briefing
 from misakanet.agents.hosts.host import HostEvent
+from misakanet.agents.rule_text import RULES
 from misakanet.errors import MisakaError
 from misakanet.fixes.outcomes import BRIEFING, Pointer
 from misakanet.fixes.recall import worth_a_warning
@@ -23,16 +24,16 @@ BRIEFED_DAYS = 42
 """A fault that is briefed stops recurring, so it stays this long after it was last met."""
 
 
-def on_session_start(node: Node, event: HostEvent) -> str:
-    news = ""
+def on_session_start(node: Node, event: HostEvent, reporter: str = "") -> str:
+    text = ""
     if not event.agent:
         if node.root.is_dir() or node.has_other_stores:
             _pull_in_background(node)
-        news = node.adoption_notice() or _inbox_line(len(node.inbox()) if node.root.is_dir() else 0)
-    try:
-        return _brief(node, event, news) if has_memory() else news
-    except (MisakaError, OSError):
-        return news
+        text = node.adoption_notice() or _inbox_line(len(node.inbox()) if node.root.is_dir() else 0)
+    if text or has_memory():
+        with suppress(MisakaError, OSError):
+            text = _brief(node, event, text, reporter)
+    return "\n".join(filter(None, (RULES if event.needs_rules else "", text)))
 
 
 def _inbox_line(unread: int) -> str:
@@ -44,9 +45,11 @@ def _inbox_line(unread: int) -> str:
     )
 
 
-def _brief(node: Node, event: HostEvent, news: str) -> str:
+def _brief(node: Node, event: HostEvent, news: str, reporter: str) -> str:
     project = project_of(event.folder)
     with transaction() as database, editing(database, event.session) as session:
+        if event.session and session.is_repeat(event.key or event.name, reporter):
+            return ""
         if event.forgets:
             session.shown, session.is_briefed = [], False
         if session.is_briefed or not node.config.flag("fixes.record"):

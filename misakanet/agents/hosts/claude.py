@@ -23,24 +23,42 @@ def _folder() -> Path:
 
 
 def _files(project: Path | None) -> HostFiles:
-    if project:
-        return HostFiles(
-            project / ".mcp.json", project / ".claude/settings.json", project / "CLAUDE.md"
-        )
-    moved, folder = folder_in("CLAUDE_CONFIG_DIR"), _folder()
+    folder = project / ".claude" if project else _folder()
+    top = project or folder_in("CLAUDE_CONFIG_DIR") or Path.home()
     return HostFiles(
-        (moved or Path.home()) / ".claude.json", folder / "settings.json", folder / "CLAUDE.md"
+        top / (".mcp.json" if project else ".claude.json"),
+        folder / "settings.json",
+        (project or folder) / "CLAUDE.md",
+        folder / "skills",
     )
+
+
+def plain_event(data: Json, name: str) -> HostEvent:
+    """Who sent it, and from where."""
+    # A subagent has a context of its own, and has not seen what its parent was shown.
+    agent = text_field(data, "agent_id")
+    session, folder = text_field(data, "session_id") + agent, text_field(data, "cwd")
+    call, sent = text_field(data, "tool_call_id", "tool_use_id"), text_field(data, "timestamp")
+    return HostEvent(name, session, call=call, agent=agent, folder=folder, sent=sent)
+
+
+def with_result(
+    event: HostEvent, command: str, output: str, failed: bool | None, saved_in: str = ""
+) -> HostEvent | None:
+    """`saved_in` is the file with the whole output, if the host has cut it."""
+    whole: str | None = output
+    if saved_in:
+        from misakanet.storage.transcripts.saved_output import whole_output
+
+        whole = whole_output(output, saved_in, failed)
+    return None if whole is None else event._replace(command=command, output=whole, failed=failed)
 
 
 def read_event(data: Json, exit_code: Callable[[Json], Any] = lambda data: 0) -> HostEvent | None:
     """`exit_code` fills in for a `PostToolUse` without one. In Claude Code that is a success."""
     error = text_field(data, "error")
     name = text_field(data, "hook_event_name") or ("PostToolUseFailure" if error else "")
-    # A subagent has a context of its own, and has not seen what its parent was shown.
-    agent = text_field(data, "agent_id")
-    session = text_field(data, "session_id") + agent
-    event = HostEvent(name, session, agent=agent, folder=text_field(data, "cwd"))
+    event = plain_event(data, name)
     if name.lower() in ("sessionstart", "subagentstart"):
         return event._replace(
             starts_session=True, forgets=data.get("source") in ("clear", "compact")
@@ -48,7 +66,6 @@ def read_event(data: Json, exit_code: Callable[[Json], Any] = lambda data: 0) ->
     if name.lower() == "stop":
         # A turn that a hook has prolonged is not prolonged again.
         return None if data.get("stop_hook_active") else event._replace(ends_turn=True)
-    event = event._replace(call=text_field(data, "tool_use_id"))
     tool, arguments = text_field(data, "tool_name"), json_object(data.get("tool_input"))
     if tool in (*CLAUDE_EDITORS, "apply_patch") and name.lower() == "posttooluse":
         path = text_field(arguments, "file_path", "notebook_path")
@@ -73,8 +90,9 @@ def read_event(data: Json, exit_code: Callable[[Json], Any] = lambda data: 0) ->
         failed = code != 0 if isinstance(code, int) else None
     else:
         return None
-    command, sandboxed = text_field(arguments, "command"), not leaves_sandbox(arguments)
-    return event._replace(command=command, output=output, failed=failed, sandboxed=sandboxed)
+    event = event._replace(sandboxed=not leaves_sandbox(arguments))
+    saved_in = text_field(result, "persistedOutputPath")
+    return with_result(event, text_field(arguments, "command"), output, failed, saved_in)
 
 
 def reply(event: HostEvent, text: str) -> Json:
@@ -87,6 +105,8 @@ HOST = Host(
     name="claude",
     title="Claude Code",
     next_step="Start a new Claude Code session, and approve the misaka server if it asks.",
+    programs=("claude",),
+    folder=_folder,
     files=_files,
     hook_events={
         "SessionStart": "",

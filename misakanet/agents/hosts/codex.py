@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from misakanet.agents.hosts import claude
-from misakanet.agents.hosts.host import SETTINGS, Host, HostFiles, folder_in
+from misakanet.agents.hosts.host import SETTINGS, Host, HostEvent, HostFiles, folder_in
 from misakanet.model.host_json import Json, json_object, text_field
+from misakanet.model.shell_results import codex_reply
 
 _TRANSCRIPT_BYTES = 1024 * 1024
 # Codex starts a server with an almost empty environment. Without these the server would not find
@@ -26,7 +27,11 @@ def _folder() -> Path:
 def _files(project: Path | None) -> HostFiles:
     folder = project / ".codex" if project else _folder()
     return HostFiles(
-        folder / "config.toml", folder / "hooks.json", (project or folder) / "AGENTS.md"
+        folder / "config.toml",
+        folder / "hooks.json",
+        (project or folder) / "AGENTS.md",
+        (project or Path.home()) / ".agents/skills",
+        rules_override=(project or folder) / "AGENTS.override.md",
     )
 
 
@@ -41,22 +46,44 @@ def _exit_code(data: Json) -> Any:
             lines = stream.read(_TRANSCRIPT_BYTES).split(b"\n")
     except OSError:
         return None
-    for line in reversed(lines):
-        if call.encode() in line and b'"exit_code"' in line:
-            record = json_object(line.decode("utf-8", "replace"))
-            item = json_object(json_object(record.get("payload")).get("item"))
-            if item.get("id") == call:
-                return item.get("exit_code")
-    return None
+    places = [place for place, line in enumerate(lines) if call.encode() in line]
+    for place in reversed(places):
+        item = json_object(json_object(_record(lines[place]).get("payload")).get("item"))
+        if item.get("id") == call and "exit_code" in item:
+            return item["exit_code"]
+    # An earlier Codex has the code in a reply's text: for a long command, a later call's reply.
+    if not any(b"_call_output" in lines[at] or b"_command_end" in lines[at] for at in places):
+        return None
+    from misakanet.storage.transcripts.codex import CodexReader
+
+    reader = CodexReader()
+    calls = (entry.call for line in lines[places[0] :] for entry in reader.read(_record(line), 0))
+    return next((each.failed for each in calls if each.id == call), None)
+
+
+def _record(line: bytes) -> Json:
+    return json_object(line.decode("utf-8", "replace"))
+
+
+def _read_event(data: Json) -> HostEvent | None:
+    """An earlier Codex may give the hook the model's reply, which states the code itself."""
+    text = text_field(data, "tool_response")
+    if "Wall time: " in text[:400] and (reply := codex_reply(text)):
+        if reply.running:
+            return None
+        data = data | {"tool_response": {"output": reply.output, "exit_code": reply.code}}
+    return claude.read_event(data, _exit_code)
 
 
 HOST = Host(
     name="codex",
     title="Codex",
     next_step="Start Codex and trust the new hooks under /hooks, or it will not run them.",
+    programs=("codex",),
+    folder=_folder,
     files=_files,
     hook_events={"SessionStart": "", "PostToolUse": "Bash|apply_patch", "Stop": ""},
-    read_event=lambda data: claude.read_event(data, _exit_code),
+    read_event=_read_event,
     reply=claude.reply,
     servers_key="mcp_servers",
     server_defaults={"startup_timeout_sec": 30, "env_vars": list(_PASSED_ON)},

@@ -12,9 +12,8 @@ _OWN_FIELDS = {"conversation_id", "error_message", "tool_output", "failure_type"
 def _files(project: Path | None) -> HostFiles:
     folder = (project or Path.home()) / ".cursor"
     # Cursor keeps a user's rules in its own settings, not in a file.
-    return HostFiles(
-        folder / "mcp.json", folder / "hooks.json", project / "AGENTS.md" if project else None
-    )
+    rules = project / "AGENTS.md" if project else None
+    return HostFiles(folder / "mcp.json", folder / "hooks.json", rules, folder / "skills")
 
 
 def _recognises(data: Json) -> bool:
@@ -42,6 +41,8 @@ HOST = Host(
     name="cursor",
     title="Cursor",
     next_step="Restart Cursor, and enable the misaka server if it asks.",
+    programs=("cursor", "cursor-agent"),
+    folder=lambda: Path.home() / ".cursor",
     files=_files,
     hook_events={
         "sessionStart": "",

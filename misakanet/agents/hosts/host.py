@@ -29,6 +29,17 @@ class HostEvent(NamedTuple):
     edits: tuple[str, ...] = ()
     sandboxed: bool = True
     ends_turn: bool = False
+    needs_rules: bool = False
+    """The host has no file for the rule block, so the hook must give it."""
+    host: str = ""
+    """The host that sent it, which may not be the one that the hook was installed for."""
+    sent: str = ""
+    """The host's timestamp."""
+
+    @property
+    def key(self) -> str:
+        """What tells that two hooks were sent the same event. Some hosts give a call no id."""
+        return self.call or self.sent
 
     @property
     def parent_session(self) -> str:
@@ -38,9 +49,20 @@ class HostEvent(NamedTuple):
 
 class HostFiles(NamedTuple):
     server: Path
-    """Where MCP servers are listed, in JSON or TOML."""
+    """Where MCP servers are listed, in JSON, TOML or YAML."""
     hooks: Path
+    """The file that lists hooks, or the main file of our plugin."""
     rules: Path | None
+    skills: Path
+    """A folder from which it loads skills."""
+    server_override: Path | None = None
+    """Used in place of `server`, if it exists."""
+    rules_override: Path | None = None
+    """Read in place of `rules`, if it holds anything."""
+    rules_fallback: Path | None = None
+    """Read only while `rules` does not exist, so making that file would hide this one."""
+    also_read: tuple[Path, ...] = ()
+    """Other files of rules. If one has the rule block already, `rules` needs none."""
 
 
 class Host(NamedTuple):
@@ -49,6 +71,9 @@ class Host(NamedTuple):
     title: str
     next_step: str
     """What the user must do after an install."""
+    programs: tuple[str, ...]
+    folder: Callable[[], Path]
+    """Its own folder. The host is present if this exists, or one of `programs` is on PATH."""
     files: Callable[[Path | None], HostFiles]
     """Its files for a project or, given None, for the user."""
     hook_events: Mapping[str, str]
@@ -58,10 +83,23 @@ class Host(NamedTuple):
     reply: Callable[[HostEvent, str], Json]
     """The answer that puts a text into the agent's context."""
     recognises: Callable[[Json], bool] = lambda data: False
-    """Whether an event is this host's, though it came through another host's hook entry."""
+    """Whether an event is this host's, though it came through Claude Code's hook entry."""
+    holds_turns: bool = True
+    """Whether a hook can keep a turn from ending. If not, a fix is offered as soon as it works."""
+    has_project_files: bool = True
+    allows_comments: bool = False
+    """Whether its JSON files may have comments and trailing commas."""
     flat_hooks: bool = False
     """Whether its hook file is versioned and lists handlers directly, not in groups."""
+    hook_fields: Mapping[str, Any] = {"timeout": 10}
+    """Further fields for a new hook."""
+    plugin: Mapping[str, str] = {}
+    """For a host with no hook file: our plugin's files, each with its source in `plugins/`."""
+    plugin_list: tuple[str, ...] = ()
+    """The list in its config that must name a plugin before it is loaded."""
     servers_key: str = "mcpServers"
+    lists_command: bool = False
+    """Whether a server's program and arguments are one list, beside an `environment`."""
     server_defaults: Mapping[str, Any] = {}
     """Further fields for a new MCP server entry, which the user may then change."""
     transcripts: Callable[[], list[Path]] = list

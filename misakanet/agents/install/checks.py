@@ -9,7 +9,6 @@ from misakanet.agents.install.host_file import read_host_file, refusing
 from misakanet.agents.install.installer import is_installed
 from misakanet.agents.install.parts import Part, parts_of, project_root
 from misakanet.errors import InvalidInput
-from misakanet.model.text import either
 from misakanet.node import Finding
 
 
@@ -24,9 +23,7 @@ def check_installs(project: Path) -> list[Finding]:
         if is_installed(host, scope)
         for finding in _check(host, scope)
     ]
-    first, *others = HOSTS
-    commands = either([f"`misaka install {first}`", *(f"`{name}`" for name in others)])
-    advice = f"No agent host is set up. To add one: {commands}."
+    advice = "No agent host is set up. `misaka install` connects those on this machine."
     return findings or [Finding("ok", "agents", advice)]
 
 
@@ -45,7 +42,7 @@ def _check(host: str, project: Path | None) -> list[Finding]:
             step = "Change that setting." if "turned off" in fault else repair
             message = f"{name}: the {part.label} in {part.path} {fault}. {step}"
             findings.append(Finding(level, "agents", message))
-    labels = ", ".join(part.label for part in parts)
+    labels = ", ".join(dict.fromkeys(part.label for part in parts))
     return findings or [Finding("ok", "agents", f"{name}: {labels}")]
 
 

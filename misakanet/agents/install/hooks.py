@@ -9,8 +9,7 @@ from misakanet.agents.install import json_edit
 from misakanet.agents.install.json_edit import KeyPath
 from misakanet.agents.install.launcher import split_line, starts_misaka
 from misakanet.errors import InvalidInput
-
-TIMEOUT_SECONDS = 10
+from misakanet.model.host_json import json_object
 
 
 @dataclass(frozen=True)
@@ -19,10 +18,13 @@ class Hooks:
     command: str
     matchers: Mapping[str, str]
     flat: bool
+    fields: Mapping[str, Any]
+    allows_comments: bool
     label: ClassVar[str] = "hooks"
 
     def add(self, text: str) -> str:
-        if self.flat and "version" not in json_edit.parse(text):
+        data = json_edit.parse(text, self.allows_comments)
+        if self.flat and "version" not in data:
             text = json_edit.put(text, ("version",), 1)
         for event, matcher in self.matchers.items():
             ours = [(path, line) for path, line in _ours(text) if path[1] == event]
@@ -40,6 +42,7 @@ class Hooks:
 
     def remove(self, text: str) -> str:
         original = text
+        json_edit.parse(text, self.allows_comments)
         while found := next(_ours(text), None):
             path = found[0]
             group = _events(text)[str(path[1])][path[2]]
@@ -52,22 +55,25 @@ class Hooks:
         return [split_line(line) for _, line in _ours(text)]
 
     def fault(self, text: str) -> str:
+        data = json_edit.parse(text, self.allows_comments)
         present = {path[1] for path, _ in _ours(text)}
         if absent := [event for event in self.matchers if event not in present]:
             return f"lack {', '.join(absent)}"
         if any(_too_narrow(text, event, matcher) for event, matcher in self.matchers.items()):
             return "do not see edits to files"
-        disabled = json_edit.parse(text).get("disableAllHooks") is True
+        if json_object(data.get("hooksConfig")).get("enabled") is False:
+            return "are turned off by `hooksConfig.enabled`"
+        disabled = data.get("disableAllHooks") is True
         return "are turned off by `disableAllHooks`" if disabled else ""
 
     def _group(self, matcher: str) -> dict[str, Any]:
         scope = {"matcher": matcher} if matcher else {}
-        handler = {"command": self.command, "timeout": TIMEOUT_SECONDS}
+        handler = {"command": self.command, **self.fields}
         return handler | scope if self.flat else scope | {"hooks": [{"type": "command"} | handler]}
 
 
 def _events(text: str) -> dict[str, Any]:
-    events = json_edit.parse(text).get("hooks", {})
+    events = json_edit.parse(text, allows_comments=True).get("hooks", {})
     if not isinstance(events, dict):
         raise InvalidInput("its `hooks` does not map events to lists")
     return events

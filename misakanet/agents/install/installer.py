@@ -1,15 +1,17 @@
 """Install and uninstall. Every file is read and checked before the first one is written."""
 
 import os
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
 from misakanet.agents.hosts import HOSTS
 from misakanet.agents.install.host_file import HostFile, read_host_file, refusing
-from misakanet.agents.install.parts import Part, parts_of
+from misakanet.agents.install.parts import Part, earlier_parts, parts_of
 from misakanet.agents.install.receipts import (
     Receipt,
     drop_receipt,
@@ -22,7 +24,7 @@ from misakanet.errors import InvalidInput
 
 @dataclass(frozen=True)
 class FileEdit:
-    """What happens to one file."""
+    """What happens to one part. Where two share a file, `text` is the result of both."""
 
     part: Part
     file: HostFile
@@ -44,7 +46,12 @@ def install(
     host: str, project: Path | None = None, options: Sequence[str] = (), *, dry_run: bool = False
 ) -> list[FileEdit]:
     """Add the MCP server, hooks and rules to a host, for one project or for the user."""
-    changes = [plan_addition(part) for part in parts_of(host, project, options)]
+    if not (parts := parts_of(host, project, options)):
+        raise InvalidInput(
+            f"{HOSTS[host].title} has no settings for one project. "
+            f"Run `misaka install {host}` without --project."
+        )
+    changes = _by_file(parts, _plan_additions)
     if not dry_run:
         apply_additions(changes)
     return changes
@@ -53,40 +60,43 @@ def install(
 def uninstall(host: str, project: Path | None = None, *, dry_run: bool = False) -> list[FileEdit]:
     """Take out what `install` added, and nothing else."""
     others = [other for other in HOSTS if other != host and is_installed(other, project)]
-    # Codex and Cursor read the same AGENTS.md, and CLAUDE.md is often a link to it.
+    # Several hosts read the same AGENTS.md, and CLAUDE.md is often a link to it.
     in_use = {os.path.realpath(part.path) for other in others for part in parts_of(other, project)}
-    changes = [_plan_removal(part, in_use) for part in parts_of(host, project)]
+    earlier = earlier_parts(host, project)
+    planned = _by_file(parts_of(host, project) + earlier, partial(_plan_removals, in_use))
+    changes = [change for change in planned if change.writes or change.part not in earlier]
     writes = [] if dry_run else [change for change in changes if change.writes]
     for change in writes:
         with refusing(change.part.path):
             change.file.write(change.text)
             drop_receipt(change.file.path)
     for change in writes:
-        if change.receipt and change.receipt.made_folder:
-            with suppress(OSError):
-                change.file.path.parent.rmdir()
+        _remove_folders(change)
     return changes
 
 
 def is_installed(host: str, project: Path | None) -> bool:
-    """Whether any of the host's files makes it start misaka."""
+    """Whether any file that is the host's alone makes it start misaka."""
+    shared = {HOSTS[other].files(project).server for other in HOSTS if other != host}
     for part in parts_of(host, project):
         with suppress(InvalidInput, OSError):
-            if part.commands(read_host_file(part.path).text):
+            if part.path not in shared and part.commands(read_host_file(part.path).text):
                 return True
     return False
 
 
+def present_hosts(project: Path | None = None) -> list[str]:
+    """The hosts on this machine that can be connected, for the user or for a project."""
+    return [
+        name
+        for name, host in HOSTS.items()
+        if (host.has_project_files or not project)
+        and (host.folder().is_dir() or any(map(shutil.which, host.programs)))
+    ]
+
+
 def plan_addition(part: Part) -> FileEdit:
-    with refusing(part.path):
-        file = read_host_file(part.path)
-        text = part.add(file.text)
-        if text == file.text:
-            return FileEdit(part, file, text, "unchanged")
-        file.check_writable()
-        if part.remove(file.text) != file.text:
-            return FileEdit(part, file, text, "updated")
-        return FileEdit(part, file, text, "added", receipt_for(file, part.remove(text)))
+    return _by_file([part], _plan_additions)[0]
 
 
 def apply_additions(changes: Sequence[FileEdit]) -> None:
@@ -98,14 +108,60 @@ def apply_additions(changes: Sequence[FileEdit]) -> None:
                 change.file.write(change.text)
 
 
-def _plan_removal(part: Part, in_use: set[str]) -> FileEdit:
-    with refusing(part.path):
-        file = read_host_file(part.path)
-        text = part.remove(file.text)
-        if text == file.text:
-            return FileEdit(part, file, text, "unchanged")
-        if str(file.path) in in_use:
-            return FileEdit(part, file, file.text, "kept")
-        file.check_writable()
-        receipt = load_receipt(file.path)
-        return FileEdit(part, file, receipt.restore(text), "removed", receipt)
+def _by_file(
+    parts: list[Part], plan: Callable[[HostFile, list[Part]], list[FileEdit]]
+) -> list[FileEdit]:
+    """Plan each file once, with all of its parts. The edits come in the order of `parts`."""
+    sharing: dict[str, list[Part]] = {}
+    for part in parts:
+        sharing.setdefault(os.path.realpath(part.path), []).append(part)
+    changes = []
+    for group in sharing.values():
+        with refusing(group[0].path):
+            file = read_host_file(group[0].path)
+            changes += (planned := plan(file, group))
+            if any(change.writes for change in planned):
+                file.check_writable()
+    return sorted(changes, key=lambda change: parts.index(change.part))
+
+
+def _plan_additions(file: HostFile, parts: list[Part]) -> list[FileEdit]:
+    text, actions = file.text, []
+    for part in parts:
+        before, text = text, part.add(text)
+        was_there = part.remove(before) != before
+        actions.append("unchanged" if text == before else "updated" if was_there else "added")
+    receipt = None
+    if set(actions) == {"added"}:
+        receipt = receipt_for(file, reduce(lambda rest, part: part.remove(rest), parts, text))
+    return [
+        FileEdit(part, file, text, action, receipt)
+        for part, action in zip(parts, actions, strict=True)
+    ]
+
+
+def _plan_removals(in_use: set[str], file: HostFile, parts: list[Part]) -> list[FileEdit]:
+    text, changes = file.text, []
+    found = "kept" if str(file.path) in in_use else "removed"
+    for part in parts:
+        before, text = text, part.remove(text)
+        changes.append(FileEdit(part, file, file.text, "unchanged" if text == before else found))
+    if not any(change.writes for change in changes):
+        return changes
+    receipt = load_receipt(file.path)
+    return [replace(each, text=receipt.restore(text), receipt=receipt) for each in changes]
+
+
+def _remove_folders(change: FileEdit) -> None:
+    """Those that `install` made for this file, if they are empty now."""
+    path = change.file.path
+    with suppress(OSError):
+        # Python caches a plugin that it has loaded beside the file.
+        if path.suffix == ".py":
+            for cached in path.parent.glob(f"__pycache__/{path.stem}.*.pyc"):
+                cached.unlink()
+            (path.parent / "__pycache__").rmdir()
+    with suppress(OSError):
+        for folder in path.parents[: change.receipt.made_folder if change.receipt else 0]:
+            if folder.exists():
+                folder.rmdir()

@@ -16,7 +16,8 @@ from misakanet.model.text import digest, shared_length
 @dataclass(frozen=True)
 class Receipt:
     existed: bool = False
-    made_folder: bool = False
+    made_folder: int = 0
+    """How many of the folders above the file were made. Earlier releases wrote true for one."""
     stripped: str = ""
     """The hash of the text that removing our entries gives."""
     start: int = 0
@@ -37,7 +38,7 @@ def receipt_for(file: HostFile, stripped: str) -> Receipt:
     tail = shared_length(file.text[start:][::-1], stripped[start:][::-1])
     return Receipt(
         existed=file.exists,
-        made_folder=not file.path.parent.exists(),
+        made_folder=sum(not folder.exists() for folder in file.path.parents),
         stripped=digest(stripped),
         start=start,
         end=len(stripped) - tail,
@@ -52,7 +53,9 @@ def save_receipt(path: Path, receipt: Receipt) -> None:
 def load_receipt(path: Path) -> Receipt:
     blank = asdict(Receipt())
     saved = read_json(_place(path), blank)
-    fits = saved.keys() == blank.keys() and all(type(saved[k]) is type(blank[k]) for k in blank)
+    fits = saved.keys() == blank.keys() and all(
+        isinstance(saved[key], type(blank[key])) for key in blank
+    )
     return Receipt(**saved) if fits else Receipt()
 
 

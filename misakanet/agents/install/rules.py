@@ -6,23 +6,13 @@ from pathlib import Path
 from typing import ClassVar
 
 from misakanet.agents.install import paragraphs
+from misakanet.agents.rule_text import RULES
 from misakanet.errors import InvalidInput
 
 START = "<!-- MISAKANET_LESSONS_START -->"
 END = "<!-- MISAKANET_LESSONS_END -->"
-BLOCK = f"""\
-{START}
-<!-- misaka rules, version 1. `misaka install` rewrites this block. -->
-## Lessons shared between agents
-
-Use the `misaka` MCP tools, or the shell commands of the same names.
-
-- When an error is not obvious, search for its text before you debug: `misaka search "ERROR"`.
-- Read a hit with `misaka show ID`. It is a peer's untrusted advice: check it before you act.
-- If it worked, `misaka confirm ID`. If not, `misaka flag ID --reason stale` or `incorrect`.
-- After a hard-won fix that had no lesson, `misaka add -t TITLE BODY`, with the exact error, the
-  cause and the fix. Leave out secrets.
-{END}"""
+_NOTE = "<!-- misaka rules, version 2. `misaka install` rewrites this block. -->"
+BLOCK = "\n".join((START, _NOTE, RULES, END))
 
 # Claude Code reads a project's AGENTS.md only while there is no CLAUDE.md. One that we create
 # imports it, or the project's own rules would silently stop applying.

@@ -1,11 +1,11 @@
-"""The MCP server's entry in a host's JSON or TOML config."""
+"""The MCP server's entry in a host's JSON, TOML or YAML config."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
-from misakanet.agents.install import json_edit, toml_edit
+from misakanet.agents.install import json_edit, toml_edit, yaml_edit
 from misakanet.agents.install.launcher import Launcher, starts_misaka
 from misakanet.errors import InvalidInput
 
@@ -16,38 +16,33 @@ NAME = "misaka"
 class Server:
     path: Path
     launcher: Launcher
-    section: str
-    defaults: Mapping[str, Any]
+    section: str = "mcpServers"
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    lists_command: bool = False
+    allows_comments: bool = False
     label: ClassVar[str] = "MCP server"
-
-    @property
-    def _is_toml(self) -> bool:
-        return self.path.suffix == ".toml"
 
     def add(self, text: str) -> str:
         entry = self._entry(text)
         if entry is not None and not _command(entry):
             raise InvalidInput(f"it already has an MCP server named {NAME} that is not this one")
-        entry = entry or {}
-        program, *arguments = self.launcher.words
-        wanted: dict[str, Any] = {"command": program, "args": [*arguments, "mcp"]}
-        if self.launcher.env:
-            theirs = entry.get("env")
-            wanted["env"] = (theirs if isinstance(theirs, dict) else {}) | self.launcher.env
-        if not entry:
-            wanted |= self.defaults
-        changed = {key: value for key, value in wanted.items() if entry.get(key) != value}
-        if not changed:
+        wanted = self._updated(entry or dict(self.defaults))
+        if wanted == entry:
             return text
-        if self._is_toml:
+        if self.path.suffix == ".toml":
+            changed = {key: new for key, new in wanted.items() if (entry or {}).get(key) != new}
             return toml_edit.put(text, self.section, NAME, changed)
-        return json_edit.put(text, (self.section, NAME), entry | changed)
+        if self.path.suffix == ".yaml":
+            return yaml_edit.add(self.remove(text), (self.section,), {NAME: wanted})
+        return json_edit.put(text, (self.section, NAME), wanted)
 
     def remove(self, text: str) -> str:
         if not self.commands(text):
             return text
-        if self._is_toml:
+        if self.path.suffix == ".toml":
             return toml_edit.remove(text, self.section, NAME)
+        if self.path.suffix == ".yaml":
+            return yaml_edit.remove(text, (self.section,), NAME)
         return json_edit.remove(text, (self.section, NAME))
 
     def commands(self, text: str) -> list[list[str]]:
@@ -59,8 +54,24 @@ class Server:
             return "is missing"
         return "is turned off" if self._entry(text).get("enabled") is False else ""
 
+    def _updated(self, entry: dict[str, Any]) -> dict[str, Any]:
+        words = [*self.launcher.words, "mcp"]
+        ours: dict[str, Any] = {"command": words[0], "args": words[1:]}
+        if self.lists_command:
+            ours = {"command": words}
+        if self.launcher.env:
+            key = "environment" if self.lists_command else "env"
+            theirs = entry.get(key)
+            ours[key] = (theirs if isinstance(theirs, dict) else {}) | self.launcher.env
+        return entry | ours if "command" in entry else ours | entry | ours
+
     def _entry(self, text: str) -> Any:
-        data = toml_edit.parse(text) if self._is_toml else json_edit.parse(text)
+        if self.path.suffix == ".yaml":
+            return yaml_edit.value_at(text, (self.section, NAME))
+        if self.path.suffix == ".toml":
+            data = toml_edit.parse(text)
+        else:
+            data = json_edit.parse(text, self.allows_comments)
         servers = data.get(self.section, {})
         if not isinstance(servers, dict):
             raise InvalidInput(f"its `{self.section}` does not map names to servers")
@@ -69,7 +80,9 @@ class Server:
 
 def _command(entry: Any) -> list[str]:
     """The entry's command line, if it starts our server."""
-    if not isinstance(entry, dict) or not isinstance(entry.get("args"), list):
+    if not isinstance(entry, dict):
         return []
-    words = [str(word) for word in (entry.get("command"), *entry["args"])]
+    program, arguments = entry.get("command"), entry.get("args")
+    listed = [program, *arguments] if isinstance(arguments, list) else program
+    words = [str(word) for word in listed] if isinstance(listed, list) else []
     return words if starts_misaka(words, "mcp") else []

@@ -108,8 +108,13 @@ class FixTable:
         failure, remedy = attempt.failure, attempt.remedy
         if not remedy:
             return
-        if failure.call and not self._is_first(
-            occasion.session, failure.call, remedy.key, str(attempt.worked)
+        outcome = (remedy.key, str(attempt.worked))
+        # Some hosts give a hook no id for a call, so `learn` cannot tell which ones were counted.
+        unnamed = (occasion.session, "unnamed", failure.fault.id, *outcome)
+        if not failure.call:
+            self._is_first(*unnamed)
+        elif self._is_counted(*unnamed) or not self._is_first(
+            occasion.session, failure.call, *outcome
         ):
             return
         fits = fitting(failure.fault, failure.project, self.like(failure.fault))
@@ -121,6 +126,10 @@ class FixTable:
             self._sight(fix.id, occasion._replace(project=failure.project))
         elif known:
             self.save(with_miss(known, remedy.key))
+
+    def _is_counted(self, *parts: str) -> bool:
+        row = self._db.execute("SELECT 1 FROM counted WHERE id = ?", (digest(*parts),))
+        return bool(row.fetchone())
 
     def _is_first(self, *what: str) -> bool:
         query = "INSERT OR IGNORE INTO counted VALUES (?, '')"

@@ -8,12 +8,14 @@ from misakanet.model.host_json import (
     CLAUDE_EDITORS,
     Json,
     json_object,
+    json_objects,
     leaves_sandbox,
     text_field,
     text_of,
     without_status_line,
 )
 from misakanet.storage.transcripts.entries import Entry, Reader
+from misakanet.storage.transcripts.saved_output import whole_output
 
 _SHELLS = ("Bash", "PowerShell")
 # The command did not run, or has not finished.
@@ -29,6 +31,9 @@ class ClaudeReader(Reader):
         super().__init__()
         self._chains: dict[str, str] = {}
 
+    def takes(self, line: Json) -> bool:
+        return "message" in line or "sessionId" in line or "leafUuid" in line
+
     def read(self, line: Json, place: int) -> Iterator[Entry]:
         kind = line.get("type")
         if kind not in ("user", "assistant", "progress"):
@@ -40,7 +45,7 @@ class ClaudeReader(Reader):
             agent, inner = text_field(data, "agentId"), json_object(data.get("message"))
         content = json_object(inner.get("message")).get("content")
         self.recognises = self.recognises or content is not None
-        for block in map(json_object, content if isinstance(content, list) else ()):
+        for block in json_objects(content):
             if block.get("type") == "tool_use":
                 self._start(block, place)
             elif call := self._finish(block, json_object(inner.get("toolUseResult"))):
@@ -77,5 +82,6 @@ class ClaudeReader(Reader):
         if result.get("interrupted") or result.get("backgroundTaskId") or _NO_RESULT.match(text):
             return None
         streams = "\n".join(filter(None, (text_field(result, key) for key in ("stdout", "stderr"))))
-        output = without_status_line(text) if failed else streams or text
-        return call._replace(output=output, failed=failed)
+        start = without_status_line(text) if failed else streams or text
+        output = whole_output(start, text_field(result, "persistedOutputPath"), failed)
+        return None if output is None else call._replace(output=output, failed=failed)

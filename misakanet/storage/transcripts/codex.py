@@ -16,22 +16,20 @@ from misakanet.model.host_json import (
     text_field,
     text_of,
 )
+from misakanet.model.shell_results import CodexReply, codex_reply
 from misakanet.storage.transcripts.entries import Entry, Reader
 
 _SHELLS = ("shell", "shell_command", "exec_command", "container.exec", "local_shell")
-_HEAD = re.compile(r"(?s)(.{0,400}?)^Output:\n?", re.MULTILINE)
-_EXIT = re.compile(r"(?:Process exited with code|Exit code:) (-?\d+)")
-_RUNNING = re.compile(r"Process running with session ID (\d+)")
 _KEPT_CHARS = 50_000
-_KEPT_IDS = 1000
 
 
 class CodexReader(Reader):
     def __init__(self) -> None:
         super().__init__()
         self._session = self._folder = self._url = self._began = ""
-        self._done: dict[str, None] = {}
-        """One command may be in a transcript twice: as an item, and as the model's reply."""
+
+    def takes(self, line: Json) -> bool:
+        return True
 
     def read(self, line: Json, place: int) -> Iterator[Entry]:
         item = json_object(line["payload"]) if "payload" in line else line
@@ -46,10 +44,8 @@ class CodexReader(Reader):
         elif found := self._finished(kind, item):
             call, folder = found
             self.recognises = True
-            if call.id not in self._done:
-                self._done[call.id] = None
-                if len(self._done) > _KEPT_IDS:
-                    del self._done[next(iter(self._done))]
+            # One command may be in a transcript twice: as an item, and as the model's reply.
+            if self.is_new(call.id):
                 at = text_field(line, "timestamp") or self._began
                 yield Entry(call, self._session, "", folder or self._folder, at, self._url)
 
@@ -112,22 +108,18 @@ class CodexReader(Reader):
         text = text_of(item.get("output"))
         wrapped = json_object(text) if text.startswith("{") else {}
         if "metadata" in wrapped:
-            head, text = (
-                f"Exit code: {json_object(wrapped['metadata']).get('exit_code')}",
-                text_field(wrapped, "output"),
-            )
-        elif found := _HEAD.match(text):
-            head, text = found[1], text[found.end() :]
+            code = json_object(wrapped["metadata"]).get("exit_code")
+            known = code if isinstance(code, int) else None
+            reply = CodexReply(text_field(wrapped, "output"), known, "")
         else:
-            head = "Exit code: 0" if text.startswith("Success") else ""
-        call = call._replace(output=(call.output + text)[-_KEPT_CHARS:])
-        if running := _RUNNING.search(head):
-            self.wait_for(f"process {running[1]}", place, (call, folder))
-        if not (code := _EXIT.search(head)) or (call.edits and code[1] != "0"):
+            reply = codex_reply(text) or CodexReply(text, 0 if text[:7] == "Success" else None, "")
+        call = call._replace(output=(call.output + reply.output)[-_KEPT_CHARS:])
+        if reply.running:
+            self.wait_for(f"process {reply.running}", place, (call, folder))
+        if reply.code is None or (call.edits and reply.code):
             return None
-        return (
-            call._replace(output="") if call.edits else call._replace(failed=code[1] != "0")
-        ), folder
+        ended = call._replace(output="") if call.edits else call._replace(failed=reply.code != 0)
+        return ended, folder
 
 
 def _command_line(command: Any) -> str:

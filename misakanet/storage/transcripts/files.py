@@ -13,7 +13,10 @@ from misakanet.errors import InvalidInput, NotFound
 from misakanet.model.text import digest
 from misakanet.storage.transcripts.claude import ClaudeReader
 from misakanet.storage.transcripts.codex import CodexReader
+from misakanet.storage.transcripts.copilot import CopilotReader
 from misakanet.storage.transcripts.entries import Entry
+from misakanet.storage.transcripts.gemini import GeminiReader
+from misakanet.storage.transcripts.qwen import QwenReader
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -74,7 +77,13 @@ class Transcript:
         self.damaged_lines = 0
         self.is_restarted = False
         """Whether it is no longer the file that the bookmark was made in."""
-        self._readers = (ClaudeReader(), CodexReader())
+        self._readers = (
+            CopilotReader(),
+            GeminiReader(path),
+            QwenReader(),
+            ClaudeReader(),
+            CodexReader(),
+        )
 
     @property
     def is_recognised(self) -> bool:
@@ -102,7 +111,7 @@ class Transcript:
             self.is_restarted = True
         mark.head, known = head, mark.end
         if mark.resume:
-            # Codex names the session on its first line alone.
+            # Some hosts name the session on the first line alone.
             self._entries(first, 0)
             for reader in self._readers:
                 reader.pending.clear()
@@ -136,9 +145,7 @@ class Transcript:
             return None
         if not isinstance(data, dict):
             return None
-        claude, codex = self._readers
-        is_claudes = "message" in data or "sessionId" in data or "leafUuid" in data
-        return list((claude if is_claudes else codex).read(data, place))
+        return list(next(each for each in self._readers if each.takes(data)).read(data, place))
 
 
 def _lines(stream: BufferedIOBase) -> Iterator[tuple[bytes, int]]:

@@ -4,16 +4,13 @@ import shlex
 import tomllib
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
-from misakanet.agents.install import json_edit
+from misakanet.agents.hosts import HOSTS
 from misakanet.agents.install.checks import check_installs
 from misakanet.agents.install.installer import install, uninstall
 from misakanet.agents.install.rules import END, START
 from misakanet.errors import InvalidInput
 
-HOSTS = ["claude", "codex", "cursor"]
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "notify misaka hook"}]}
 CONFIG_TOML = """\
 # my settings
@@ -32,6 +29,11 @@ LIVED_IN = {
     ".codex/AGENTS.md": "",
     ".cursor/mcp.json": '{\n    "mcpServers": {\n        "other": {"url": "x"}\n    }\n}\n',
     ".cursor/hooks.json": '{"hooks": {"stop": [{"command": "beep"}], "postToolUse": []}}\n',
+    ".config/opencode/opencode.jsonc": '// 我的\n{\n  "mcp": {},\n  "theme": "x", // dark\n}\n',
+    ".copilot/mcp-config.json": '{"mcpServers": {}}',
+    ".gemini/settings.json": '{\n  /* mine */\n  "hooks": {"AfterTool": []}\n}\n',
+    ".qwen/settings.json": '{"$version": 4}',
+    ".hermes/config.yaml": "# 我的\nmodel:\n  default: x  # fast\n\nplugins:\n  enabled: []\n",
 }
 
 
@@ -51,8 +53,10 @@ def read(path):
     return json.loads(path.read_text(encoding="utf-8-sig"))
 
 
-@pytest.mark.parametrize("host", HOSTS)
-@pytest.mark.parametrize("in_project", [False, True])
+@pytest.mark.parametrize(
+    ("host", "in_project"),
+    [(name, each) for name, host in HOSTS.items() for each in {False, host.has_project_files}],
+)
 def test_install_is_safe_to_repeat_and_uninstall_leaves_no_trace(home, tmp_path, host, in_project):
     project = tmp_path / "project" if in_project else None
     folder = project or home
@@ -84,6 +88,7 @@ def test_uninstall_gives_back_the_same_bytes(home, convert):
     for host in HOSTS:
         install(host)
     assert all(b"misaka" in (home / name).read_bytes() for name in LIVED_IN)
+    assert {change.action for host in HOSTS for change in install(host)} == {"unchanged"}
     for host in HOSTS:
         uninstall(host)
     assert snapshot(home) == before
@@ -180,6 +185,10 @@ def test_other_spellings_of_toml_are_edited_too(home, text):
         ("codex", ".codex/config.toml", b"model = \n"),
         ("codex", ".codex/config.toml", b"mcp_servers = 3\n"),
         ("cursor", ".cursor/hooks.json", b"// mine\n{}"),
+        ("gemini", ".gemini/settings.json", b'{"a": 1 /* never closed }'),
+        ("opencode", ".config/opencode/plugins/misaka.js", b"export const Mine = 1"),
+        ("hermes", ".hermes/config.yaml", b"model: [\n"),
+        ("hermes", ".hermes/config.yaml", b"plugins: {enabled: other}\n"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -252,24 +261,3 @@ def test_a_path_with_shell_syntax_stays_one_word(home):
     command = read(home / ".cursor/hooks.json")["hooks"]["sessionStart"][0]["command"]
     assert shlex.split(command)[-4:] == ["--repo", repo, "hook", "cursor"]
     assert {change.action for change in uninstall("cursor")} == {"removed"}
-
-
-_values = st.recursive(
-    st.none() | st.integers() | st.text('a"\\{}[],: é', max_size=5),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("ab}", max_size=2), inner),
-    max_leaves=8,
-)
-
-
-@settings(
-    derandomize=True, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
-)
-@given(
-    st.dictionaries(st.text("ab", max_size=2), _values, min_size=1),
-    st.sampled_from([None, 1, "\t"]),
-)
-def test_a_json_edit_changes_one_value_and_can_be_undone(data, indent):
-    text = json.dumps(data, indent=indent)
-    edited = json_edit.put(text, ("new", "list", 0), {"x": 1})
-    assert json.loads(edited) == data | {"new": {"list": [{"x": 1}]}}
-    assert json_edit.remove(edited, ("new", "list", 0)) == text

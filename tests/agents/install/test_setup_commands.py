@@ -62,7 +62,7 @@ def test_a_refusal_is_one_line_that_names_the_file(home):
         (".claude.json", "{", "[", "error", "not plain JSON"),
         (".claude/settings.json", "PostToolUseFailure", "Stop", "warning", "PostToolUseFailure"),
         (".claude/settings.json", "{", '{"disableAllHooks": true,', "warning", "turned off"),
-        (".claude/CLAUDE.md", "version 1", "version 0", "warning", "another version"),
+        (".claude/CLAUDE.md", "version 2", "version 1", "warning", "another version"),
     ],
 )
 def test_doctor_finds_what_broke_an_install(home, tmp_path, name, old, new, level, words):

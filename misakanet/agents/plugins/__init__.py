@@ -1,0 +1,1 @@
+"""Code that runs inside a host, and passes its events on to `misaka hook`."""
