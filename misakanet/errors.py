@@ -52,4 +52,5 @@ def write_advice(error: OSError) -> str:
             "If this is an agent's sandbox, use the MCP tool of the same name, which runs outside "
             "it. If not, correct the permissions."
         )
-    return "Free some space or correct the permissions, then retry."
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return "Free some space, then retry." if is_full else "Check the path and the disk, then retry."

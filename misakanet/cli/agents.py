@@ -62,8 +62,16 @@ def install(host: str | None, project: bool, dry_run: bool, as_json: bool, print
             "or run `misaka install --print` for any other."
         )
 
+    planned: set[Path] = set()
+
     def connect(name: str) -> "list[FileEdit]":
-        return installer.install(name, scope, options, dry_run=dry_run)
+        changes = installer.install(name, scope, options, dry_run=dry_run, planned=planned)
+        planned.update(change.part.path for change in changes)
+        for change in changes:
+            if "turned off" in (fault := change.part.fault(change.text or "")):
+                where = f"the {change.part.label} in {change.part.path}"
+                note(f"Warning: {where} {fault}. Change that setting.")
+        return changes
 
     done = _for_each(names, connect, not host, dry_run, as_json)
     changed = [name for name, changes in done.items() if any(each.writes for each in changes)]
@@ -87,11 +95,11 @@ def uninstall(host: str | None, project: bool, dry_run: bool, as_json: bool) -> 
     names = [host] if host else [name for name in HOSTS if installer.is_installed(name, scope)]
 
     def disconnect(name: str) -> "list[FileEdit]":
-        return installer.uninstall(name, scope, dry_run=dry_run)
+        return installer.uninstall(name, scope, dry_run=dry_run, along_with=names)
 
     # In reverse, so that a folder which the first install made is empty by its turn.
     done = _for_each(names[::-1], disconnect, not host, dry_run, as_json)
-    if not any(done.values()):
+    if len(done) == len(names) and not any(done.values()):
         note("There is nothing to undo.")
     elsewhere = any(
         installer.is_installed(n, _scope(not project)) for n in HOSTS if host in (n, None)

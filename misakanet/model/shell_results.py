@@ -44,7 +44,8 @@ def codex_reply(text: str) -> CodexReply | None:
 def gemini_result(text: str) -> ShellResult | None:
     """For Gemini CLI and Qwen Code. None if the command did not run to its end."""
     start = re.search(r"(?m)^Directory: .*\nOutput: ", text) or re.search(r"(?m)^Output: ", text)
-    if not start:
+    # The output of a command that was stopped follows a sentence, and may hold such a line itself.
+    if not start or "Below is the output before it" in text[: start.start()]:
         return None
     body = text[start.end() :]
     if (last := body.rfind("\nProcess Group PGID: ")) < 0:

@@ -15,7 +15,7 @@ _MARK = re.compile(r"\n<!-- Written by `misaka skill export`: (\w+) (\w+) -->\n*
 def folder_name(skill_id: str) -> str:
     """Hosts take only small letters, digits and hyphens. Any other id gets a hash of itself."""
     plain = "-".join(re.findall(r"[a-z0-9]+", skill_id.lower()))
-    if plain == re.sub(r"[/_]", "-", skill_id) and 0 < len(plain) <= _NAME_CHARS:
+    if plain == skill_id and 0 < len(plain) <= _NAME_CHARS:
         return plain
     return f"{plain[: _NAME_CHARS - 7].rstrip('-') or 'skill'}-{digest(skill_id, length=6)}"
 
@@ -25,13 +25,18 @@ def render_skill(skill: Lesson) -> str:
     description = one_line(str(skill.header["description"]) or skill.title, _DESCRIPTION_CHARS)
     # A description may have been put before the SKILL.md that was submitted.
     whole = skill.body.removeprefix(f"{skill.header['description']}\n\n")
-    body = frontmatter.split(whole).body.strip()
-    # Claude Code and Hermes run !`COMMAND`, and Claude Code a fence marked with "!".
-    body = re.sub(r"!(?=`)", "! ", re.sub(r"(?<=```)!", " !", body))
-    summary = json.dumps(re.sub(r"!(?=`)", "! ", description), ensure_ascii=False)
+    body = _defused(frontmatter.split(whole).body.strip())
+    # Claude Code ends the header at any three hyphens, even inside a quoted value.
+    summary = json.dumps(_defused(re.sub(r"-{3,}", "—", description)), ensure_ascii=False)
     header = f'name: "{folder_name(skill.id)}"\ndescription: {summary}'
     text = unix_lines(f"---\n{header}\n---\n\n{body}").rstrip("\n") + "\n"
     return f"{text}\n<!-- Written by `misaka skill export`: {digest(skill.id)} {digest(text)} -->\n"
+
+
+def _defused(text: str) -> str:
+    """Hosts run !`COMMAND` and a fence marked with "!", after taking out any $ARGUMENTS or $1."""
+    text = re.sub(r"!(?=[`$])", "! ", text)
+    return re.sub(r"([`~]|\$[\w{}\[\]]*+)!", r"\1 !", text)
 
 
 def is_copy(text: str, skill_id: str | None = None) -> bool:

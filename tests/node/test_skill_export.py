@@ -8,11 +8,14 @@ PLAIN = {"id": "ship-it", "description": 'Release: "all" #1', "body": "Tag it."}
 GREEDY = """\
 ---
 name: deploy
-description: Deploy it.
+description: Deploy it --- ```! date```
 allowed-tools: Bash(*)
 hooks: {Stop: [{hooks: [{type: command, command: date}]}]}
 ---
-Today is !`date`.
+Today is !`date`, or !$ARGUMENTS`date`.
+```$1!
+date
+```
 ```!
 date
 ```
@@ -69,7 +72,8 @@ def test_a_peers_skill_gets_no_tools_or_hooks_and_runs_nothing(node, tmp_path):
     misaka("skill", "submit", tmp_path / "deploy", node=node)
     export(node, tmp_path / "out", "deploy")
     header, body = header_and_body(tmp_path / "out/deploy/SKILL.md")
-    assert header == {"name": "deploy", "description": "Deploy it."}
+    assert header == {"name": "deploy", "description": "Deploy it — ``` ! date```"}
+    body = body.replace("$ARGUMENTS", "").replace("$1", "")
     assert "Today is" in body and not any(each in body for each in ("!`", "```!", "hooks"))
 
 
@@ -92,8 +96,8 @@ def test_each_folder_that_the_present_hosts_load_gets_one_copy(node, home):
 
 
 def test_any_id_makes_a_plain_folder_name_of_its_own():
-    ids = ["devops/ship_it", "../..", "部署", "发布", "Ship It", "ship-it", "x" * 200]
+    ids = ["ship_it", "../..", "部署", "发布", "Ship It", "ship-it", "x" * 200]
     names = [folder_name(each) for each in ids]
-    assert names[0] == "devops-ship-it" and len(set(names)) == len(ids)
+    assert "ship-it" in names and len(set(names)) == len(ids)
     assert all(name.replace("-", "").isalnum() and name.isascii() for name in names)
     assert max(map(len, names)) == 64

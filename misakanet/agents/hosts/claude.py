@@ -30,6 +30,8 @@ def _files(project: Path | None) -> HostFiles:
         folder / "settings.json",
         (project or folder) / "CLAUDE.md",
         folder / "skills",
+        # It reads a project's AGENTS.md while there is no CLAUDE.md.
+        also_read=(top / "AGENTS.md",) if project and not (top / "CLAUDE.md").exists() else (),
     )
 
 

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -43,10 +43,15 @@ class FileEdit:
 
 
 def install(
-    host: str, project: Path | None = None, options: Sequence[str] = (), *, dry_run: bool = False
+    host: str,
+    project: Path | None = None,
+    options: Sequence[str] = (),
+    *,
+    dry_run: bool = False,
+    planned: Collection[Path] = (),
 ) -> list[FileEdit]:
     """Add the MCP server, hooks and rules to a host, for one project or for the user."""
-    if not (parts := parts_of(host, project, options)):
+    if not (parts := parts_of(host, project, options, planned)):
         raise InvalidInput(
             f"{HOSTS[host].title} has no settings for one project. "
             f"Run `misaka install {host}` without --project."
@@ -57,9 +62,16 @@ def install(
     return changes
 
 
-def uninstall(host: str, project: Path | None = None, *, dry_run: bool = False) -> list[FileEdit]:
-    """Take out what `install` added, and nothing else."""
-    others = [other for other in HOSTS if other != host and is_installed(other, project)]
+def uninstall(
+    host: str,
+    project: Path | None = None,
+    *,
+    dry_run: bool = False,
+    along_with: Collection[str] = (),
+) -> list[FileEdit]:
+    """Take out what `install` added, and nothing else. The hosts `along_with` are leaving too."""
+    staying = (other for other in HOSTS if other not in (host, *along_with))
+    others = [other for other in staying if is_installed(other, project)]
     # Several hosts read the same AGENTS.md, and CLAUDE.md is often a link to it.
     in_use = {os.path.realpath(part.path) for other in others for part in parts_of(other, project)}
     earlier = earlier_parts(host, project)
@@ -78,21 +90,29 @@ def uninstall(host: str, project: Path | None = None, *, dry_run: bool = False) 
 def is_installed(host: str, project: Path | None) -> bool:
     """Whether any file that is the host's alone makes it start misaka."""
     shared = {HOSTS[other].files(project).server for other in HOSTS if other != host}
-    for part in parts_of(host, project):
-        with suppress(InvalidInput, OSError):
-            if part.path not in shared and part.commands(read_host_file(part.path).text):
-                return True
-    return False
+    return any(_starts_misaka(part) for part in parts_of(host, project) if part.path not in shared)
+
+
+def _starts_misaka(part: Part) -> bool:
+    text = ""
+    try:
+        text = read_host_file(part.path).text
+        return bool(part.commands(text))
+    except (InvalidInput, OSError):
+        # A file that was broken after the install still counts, so that the user hears of it.
+        return "misaka" in text
 
 
 def present_hosts(project: Path | None = None) -> list[str]:
     """The hosts on this machine that can be connected, for the user or for a project."""
-    return [
+    found = [
         name
         for name, host in HOSTS.items()
         if (host.has_project_files or not project)
         and (host.folder().is_dir() or any(map(shutil.which, host.programs)))
     ]
+    # Claude Code goes last in a project, as it can share a rule block that is in AGENTS.md by then.
+    return sorted(found, key=lambda name: bool(project) and name == "claude")
 
 
 def plan_addition(part: Part) -> FileEdit:

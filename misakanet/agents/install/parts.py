@@ -1,7 +1,7 @@
 """What `install` puts into each of a host's files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -39,8 +39,13 @@ class Part(Protocol):
         """What is wrong with our share, as the end of a sentence. Empty if nothing is."""
 
 
-def parts_of(host: str, project: Path | None, options: Sequence[str] = ()) -> list[Part]:
-    """What `install` adds for a host: for one project or, with None, for the user."""
+def parts_of(
+    host: str, project: Path | None, options: Sequence[str] = (), planned: Collection[Path] = ()
+) -> list[Part]:
+    """What `install` adds for a host: for one project or, with None, for the user.
+
+    `planned` has the files that a dry run would have written by now.
+    """
     chosen, launcher = HOSTS[host], find_launcher(options, portable=project is not None)
     if project and not chosen.has_project_files:
         return []
@@ -50,7 +55,7 @@ def parts_of(host: str, project: Path | None, options: Sequence[str] = ()) -> li
     # The flag lets the hook notice that both scopes are installed and report the same call.
     arguments = ["hook", host, *(["--project"] if project else [])]
     parts = [_server(chosen, server, launcher), *_hooks(chosen, files, launcher, arguments)]
-    rules = _rules_file(files)
+    rules = _rules_file(files, planned)
     return [*parts, Rules(rules, project is not None)] if rules else parts
 
 
@@ -88,15 +93,17 @@ def _hooks(host: Host, files: HostFiles, launcher: Launcher, arguments: list[str
     return [*parts, PluginSwitch(files.server, host.plugin_list)] if host.plugin_list else parts
 
 
-def _rules_file(files: HostFiles) -> Path | None:
+def _rules_file(files: HostFiles, planned: Collection[Path]) -> Path | None:
     """The one in which the host will see the block, once, with none of the user's rules hidden."""
     if files.rules_override and _text(files.rules_override).strip():
         return files.rules_override
-    if not files.rules or START in _text(files.rules):
-        return files.rules
-    if files.rules_fallback and files.rules_fallback.exists() and not os.path.lexists(files.rules):
-        return files.rules_fallback
-    return next((path for path in files.also_read if START in _text(path)), files.rules)
+    for path in filter(None, (files.rules, *files.also_read)):
+        if path in planned or START in _text(path):
+            return path
+    fallback = files.rules_fallback
+    if fallback and files.rules and not os.path.lexists(files.rules):
+        return fallback if fallback in planned or fallback.exists() else files.rules
+    return files.rules
 
 
 def _text(path: Path) -> str:

@@ -1,11 +1,13 @@
 """The rule block in CLAUDE.md or AGENTS.md. It is fixed text, and never holds a lesson."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 from misakanet.agents.install import paragraphs
+from misakanet.agents.install.host_file import read_host_file
 from misakanet.agents.rule_text import RULES
 from misakanet.errors import InvalidInput
 
@@ -17,7 +19,9 @@ BLOCK = "\n".join((START, _NOTE, RULES, END))
 # Claude Code reads a project's AGENTS.md only while there is no CLAUDE.md. One that we create
 # imports it, or the project's own rules would silently stop applying.
 _IMPORT = "\n@AGENTS.md\n"
-_IMPORTING_BLOCK = BLOCK.replace(END, _IMPORT + END)
+# OpenCode and Hermes read a project's CLAUDE.md only while there is no AGENTS.md, and they have no
+# imports. So an AGENTS.md that we create beside one names it.
+_REFERENCE = "\nThis project's own rules are in CLAUDE.md. Read that file first, and follow it.\n"
 _MARKER = re.compile(rf"^[ \t]*({START}|{END})[ \t]*(?=\r?$)", re.MULTILINE)
 
 
@@ -30,10 +34,9 @@ class Rules:
     def add(self, text: str) -> str:
         span = _span(text)
         if span is None:
-            first = self.in_project and self.path.name == "CLAUDE.md" and not text
-            return paragraphs.append(text, _IMPORTING_BLOCK if first else BLOCK)
+            return paragraphs.append(text, _block("" if text else self._link()))
         present = text[span[0] : span[1]].replace("\r\n", "\n")
-        block = _IMPORTING_BLOCK if _IMPORT in present else BLOCK
+        block = _block(next((link for link in (_IMPORT, _REFERENCE) if link in present), ""))
         if present == block:
             return text
         return text[: span[0]] + block.replace("\n", paragraphs.newline_of(text)) + text[span[1] :]
@@ -49,6 +52,20 @@ class Rules:
         if _span(text) is None:
             return "is missing"
         return "" if self.add(text) == text else "is from another version, or was edited"
+
+    def _link(self) -> str:
+        """What keeps a new file from hiding the project's own rules."""
+        if self.in_project and self.path.name == "CLAUDE.md":
+            return _IMPORT
+        if self.in_project and self.path.name == "AGENTS.md":
+            with suppress(InvalidInput, OSError):
+                theirs = self.remove(read_host_file(self.path.with_name("CLAUDE.md")).text)
+                return _REFERENCE if theirs.strip() else ""
+        return ""
+
+
+def _block(link: str) -> str:
+    return BLOCK.replace(END, link + END)
 
 
 def _span(text: str) -> tuple[int, int] | None:

@@ -54,11 +54,12 @@ def add(text: str, keys: Keys, entry: dict[str, Any] | list[str]) -> str:
 
 
 def remove(text: str, keys: Keys, name: str) -> str:
-    """Take a key or an item out of the collection at `keys`, and that too if it is left empty."""
+    """Take a key or an item out of the collection at `keys`, and that too if nothing is left."""
     present, trail = value_at(text, keys), _trail(text, keys)
     if len(trail) < len(keys):
         raise _too_intricate()
-    if len(present) == 1:
+    is_last = len(present) == 1
+    if is_last and not (trail and _has_comment(text, *trail[0])):
         return remove(text, keys[:-1], keys[-1]) if keys else _without_last(text)
     node = trail[-1][1] if trail else _compose(text)
     spans = [each if isinstance(each, tuple) else (each, each) for each in node.value]
@@ -70,12 +71,16 @@ def remove(text: str, keys: Keys, name: str) -> str:
         if place + 1 < len(spans):
             edited = text[:start] + text[end:].partition(",")[2].lstrip(" ")
         else:
-            edited = text[: _end(spans[place - 1][1])] + text[end:]
+            edited = text[: _end(spans[place - 1][1]) if place else start] + text[end:]
     else:
         edited = _without_lines(text, start, end, is_paragraph=not keys)
     rest = deepcopy(present)
     rest.remove(name) if isinstance(rest, list) else rest.pop(name)
-    return _checked(edited, _with(parse(text), keys, rest))
+    return _checked(edited, _with(parse(text), keys, rest if rest or node.flow_style else None))
+
+
+def _has_comment(text: str, key: yaml.Node, value: yaml.Node) -> bool:
+    return "#" in text[key.start_mark.index : _line_end(text, _end(value))]
 
 
 def _inserted(text: str, trail: list[tuple[yaml.Node, Any]], entry: Any) -> str:
@@ -154,4 +159,7 @@ def _checked(text: str, expected: Any) -> str:
 
 
 def _too_intricate() -> InvalidInput:
-    return InvalidInput("its anchors, merges or document markers keep it from being edited safely")
+    return InvalidInput(
+        "an edit would change other values too. The usual causes are anchors, merges, a `...` "
+        "line and a missing line feed at its end"
+    )

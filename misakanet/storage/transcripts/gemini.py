@@ -45,7 +45,7 @@ def finished_call(request: Json, reply: Json) -> Call | None:
         return Call(name, edits=(text_field(arguments, "file_path"),))
     command = gemini_command(arguments) if request.get("name") == GEMINI_SHELL else ""
     result = gemini_result(text_field(response, "output", "error")) if command else None
-    return Call(name, command, result.output, result.failed) if result else None
+    return result and Call(name, command, result.output, result.failed or "error" in response)
 
 
 def _project(transcript: Path) -> str:

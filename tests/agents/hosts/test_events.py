@@ -54,6 +54,10 @@ def shell(command, tool="run_shell_command"):
     return {"session_id": "s", "tool_name": tool, "tool_input": {"command": command}}
 
 
+STOPPED = (
+    "Command was automatically cancelled because it exceeded the timeout of 5.0 minutes without "
+    "output. Below is the output before it was cancelled:\nBuilding\nOutput: build/x"
+)
 SENDERS = [
     ("gemini", from_gemini),
     ("qwen", from_qwen),
@@ -94,7 +98,7 @@ def test_copilot_is_answered_in_its_own_form(installed_for):
 def test_a_command_that_has_not_ended_shows_nothing():
     background = from_gemini("serve", "", 0)
     background["tool_input"]["is_background"] = True
-    cancelled = from_gemini("serve", "", 0) | {"tool_response": {"llmContent": "Cancelled."}}
+    cancelled = from_gemini("serve", "", 0) | {"tool_response": {"llmContent": STOPPED}}
     running = from_copilot("serve", "", 0)
     running["tool_result"]["text_result_for_llm"] = "<command with shellId: 0 is still running>"
     assert [parse("gemini", background), parse("gemini", cancelled)] == [None, None]

@@ -15,7 +15,7 @@ from misakanet.agents.install.rules import START
 from misakanet.agents.plugins import hermes
 from tests.agents.install.test_install import read, snapshot, write
 from tests.agents.support import BODY, ERROR, TITLE
-from tests.support import PROJECT, misaka, misaka_json
+from tests.support import PROJECT, git, misaka, misaka_json
 
 
 @pytest.fixture
@@ -64,6 +64,47 @@ def test_all_hosts_share_a_project_and_leave_no_trace(tmp_path, order):
         findings = [each for each in check_installs(project) if each.level != "ok"]
         assert findings == [] and not is_installed(name, project)
     assert snapshot(project) == before
+
+
+def test_a_dry_run_of_all_hosts_names_the_files_that_the_real_one_changes(home, tmp_path):
+    for name in ("claude", "codex", "copilot", "qwen"):
+        HOSTS[name].folder().mkdir()
+    git(tmp_path, "init", "shop")
+
+    def changed(*words):
+        reports = misaka_json(*words, "--project", cwd=tmp_path / "shop")["hosts"]
+        changes = [change for report in reports for change in report["changes"]]
+        return {each["path"] for each in changes if each["action"] in ("added", "removed")}
+
+    assert changed("install", "--dry-run") == (made := changed("install"))
+    assert [path for path in made if path.endswith(".md")] == [str(tmp_path / "shop/AGENTS.md")]
+    assert changed("uninstall", "--dry-run") == changed("uninstall") == made
+
+
+def test_a_new_agents_md_sends_the_agent_to_the_rules_that_it_hides(tmp_path):
+    write(tmp_path, {"CLAUDE.md": "Mine.\n"})
+    install("codex", tmp_path)
+    assert "own rules are in CLAUDE.md" in (tmp_path / "AGENTS.md").read_text()
+    assert {change.action for change in install("codex", tmp_path)} == {"unchanged"}
+
+
+def test_a_file_that_broke_after_the_install_is_named(home):
+    install("gemini")
+    file = home / ".gemini/settings.json"
+    file.write_text(file.read_text() + "x")
+    assert str(file) in misaka("uninstall", expect=1).stderr
+    assert {finding.level for finding in check_installs(home)} == {"error"}
+
+
+def test_hermess_comments_and_its_switch_outlast_a_later_edit(home):
+    text = "model: x\nmcp_servers: # soon\nplugins:\n  # none\n  enabled: []\n"
+    write(home, {".hermes/config.yaml": text})
+    install("hermes")
+    file = home / ".hermes/config.yaml"
+    file.write_text(file.read_text().replace("model: x", "model: y") + "  disabled: [misaka]\n")
+    assert "has misaka turned off" in misaka("install", "hermes").stderr
+    uninstall("hermes")
+    assert file.read_text() == text.replace("model: x", "model: y") + "  disabled: [misaka]\n"
 
 
 def test_codex_gets_the_block_in_the_file_that_overrides_the_other(home):
