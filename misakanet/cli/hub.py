@@ -50,7 +50,10 @@ def status(as_json: bool) -> None:
     if health is None:
         say(f"{summary['hub_name']} is not running on {node.root}. Start it: misaka hub run")
     else:
-        say(f"{summary['hub_name']} is {health['role']}: {health['detail']}.")
+        is_standby = health["role"] == "standby"
+        say(f"{summary['hub_name']} is {'on ' * is_standby}{health['role']}: {health['detail']}.")
+        if is_standby and health.get("takes_writes"):
+            say("  Writes are still saved, and delivered when the remote takes them.")
     holds = [counted(summary["storage"][f"{noun}s"], noun) for noun in ("lesson", "skill")]
     say(f"  {', '.join(holds)}, {counted(summary['arbitration']['pending'], 'open case')}")
     for group in ("channels", "jobs") if health else ():

@@ -109,6 +109,8 @@ class Role:
 
     def resign(self) -> None:
         with self._stepping:
+            if self.blocked:
+                self.lease = None  # It has run out, and the remote would only keep us waiting.
             try:
                 self._drop_lease()
             except (MisakaError, OSError) as error:

@@ -43,7 +43,7 @@ class Rejected(ChannelError):
 
 
 class ContentRejected(Rejected):
-    """The service objects to what a message says or how it is built. A plainer one may pass."""
+    """The service objects to what a message says. One that says less may pass."""
 
 
 def checked_url(url: str, key: str) -> str:

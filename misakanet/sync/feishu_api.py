@@ -27,10 +27,10 @@ _MESSAGES = "/open-apis/im/v1/messages"
 _RATE = (230020, 99991400)
 _STALE_TOKEN = (99991661, 99991663, 99991664, 99991665, 99991668)
 _MONTHLY_QUOTA = 99991403
-# Sensitive words, too long, an e-mail address or a phone number, a bad card.
-_BAD_CONTENT = (230022, 230025, 230028, 230099)
-# For an update: recalled, deleted, or older than 14 days.
-_REFUSED_FOR_GOOD = (230011, 230110, 230031)
+# Sensitive words; an e-mail address or a phone number.
+_BAD_CONTENT = (230022, 230028)
+# Too long, a bad card; and for an update: recalled, deleted, or older than 14 days.
+_REFUSED_FOR_GOOD = (230025, 230099, 230011, 230110, 230031)
 _ADVICE = {
     230001: "Check feishu.chat_id.",
     230002: "Add the bot to the group, and check feishu.chat_id.",

@@ -79,6 +79,15 @@ def test_once_fails_when_the_remote_is_out_of_reach(swarm, configure):
         assert "cannot reach origin" in misaka("hub", "run", "--once", node=node, expect=1).stderr
 
 
+def test_the_log_and_the_status_say_that_an_outage_loses_no_write(swarm, launch):
+    node, promise = swarm.join("hub"), "Writes are still saved"
+    with swarm.offline():
+        launch(node).says(promise)
+        wait_for(lambda: misaka_json("hub", "status", node=node)["role"] == "standby")
+        status = misaka("hub", "status", node=node).stdout
+    assert "is on standby: cannot reach origin" in status and promise in status
+
+
 def test_test_notify_uses_stored_secrets_and_names_the_channel_that_fails(
     feishu, webhook, configure
 ):

@@ -130,6 +130,7 @@ def test_in_a_partition_both_sides_save_and_one_hub_is_active(swarm, serve, webh
     refused = first.call("POST", "/lessons", first.token(), json={"title": "T", "body": "B"})
     assert refused.status_code == 503 and "Use the active hub" in refused.json()["message"]
     assert both and not any(both)
+    first.service.stop()  # A running hub may be halfway through a checkout.
     assert git(first.node.root, "status", "--porcelain") == ""
 
 

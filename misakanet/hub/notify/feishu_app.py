@@ -30,12 +30,14 @@ def app_channel(api: FeishuApi, config: Config) -> Channel:
 
         if data.get("replace"):
             with suppress(Rejected):  # Recalled, or too old to change: a new card takes its place.
-                return _first_taken(cards, update)
+                return _first_taken(cards, update, ContentRejected)
         if not chat:
             raise Rejected("Set feishu.chat_id. The bot gives it when you send it `id`.")
         # Every hub makes the same uuid, so a card sent just before a crash is not sent twice.
         uuid = digest(message.key, chat, *(each["shown"] for each in data.get("records", ())))
-        return _first_taken(cards, lambda card, suffix: api.send(chat, card, uuid + suffix))
+        return _first_taken(
+            cards, lambda card, suffix: api.send(chat, card, uuid + suffix), Rejected
+        )
 
     return Channel(FEISHU_APP, send, _INTERVAL)
 
@@ -56,9 +58,11 @@ def _versions(data: dict[str, Any], words: Words) -> dict[str, Card]:
     return versions
 
 
-def _first_taken(cards: dict[str, Card], send: Callable[[Card, str], str]) -> str:
+def _first_taken(
+    cards: dict[str, Card], send: Callable[[Card, str], str], refusal: type[Rejected]
+) -> str:
     *fuller, plainest = cards
     for suffix in fuller:
-        with suppress(ContentRejected):
+        with suppress(refusal):
             return send(cards[suffix], suffix)
     return send(cards[plainest], plainest)
