@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,14 @@ def settle(*nodes):
     assert len({git(node.root, "rev-parse", "HEAD") for node in nodes}) == 1
     for node in nodes:
         assert git(node.root, "status", "--porcelain") == ""
+
+
+def report_usage(node, days_ago, lesson, gaps=(), **counts):
+    """Record a node's running totals, as its sync would."""
+    day = f"{datetime.now(UTC) - timedelta(days=days_ago):%Y-%m-%d}"
+    row = dict.fromkeys(("shown", "read", "tried", "fixed", "failing"), 0) | counts
+    row |= {"id": lesson.id, "rev": lesson.rev}
+    node.record([{"type": "usage", "day": day, "lessons": [row], "gaps": list(gaps)}])
 
 
 def wait_for(condition, seconds=60):

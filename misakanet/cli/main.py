@@ -42,8 +42,10 @@ SECTIONS: dict[str, dict[str, str]] = {
         "doctor": "repo:doctor",
     },
     "Trust and cases": {
+        "overview": "overview:overview",
         "confirm": "votes:confirm",
         "flag": "votes:flag",
+        "keep": "votes:keep",
         "dispute": "cases:dispute",
         "cases": "cases:cases",
         "resolve": "cases:resolve",

@@ -133,6 +133,17 @@ def note(text: str) -> None:
     click.echo(_inert(text), err=True)
 
 
+def say_sections(sections: dict[str, list[str]], top: int) -> None:
+    """The first rows of each list that has any, under its heading."""
+    for heading, rows in sections.items():
+        if rows:
+            say(f"\n{heading}", bold=True)
+        for row in rows[:top]:
+            say(f"  {row}")
+        if rows[top:]:
+            say(f"  and {len(rows) - top:,} more", dim=True)
+
+
 def emit_json(value: Any, indent: int | None = 2) -> None:
     text = json_safe(json.dumps(value, ensure_ascii=False, indent=indent))
     click.echo(text.replace("##[", "##\\u005b") if _in_ci_job() else text)

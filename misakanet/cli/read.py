@@ -113,13 +113,15 @@ def list_lessons(
             note(f"Warning: {warning}")
         found = source.lessons(include_all=include_all, **filters)
         live = {each.path for each in (source.lessons() if include_all else found)}
-        lessons += [(each, source.store, each.path in live) for each in found]
+        expired = {each.path for each in source.expired()}
+        lessons += [(e, source.store, e.path in live, e.path in expired) for e in found]
     if as_json:
-        emit_json([each.to_json() | {"store": name} for each, name, _ in lessons])
+        emit_json([e.to_json() | {"store": name, "expired": over} for e, name, _, over in lessons])
         return
-    for each, name, is_live in lessons:
+    for each, name, is_live, is_expired in lessons:
         marks = [each.status] if each.retired or each.status == "draft" else []
         marks += ["set aside"] if not is_live and not each.retired else []
+        marks += ["expired"] if is_expired else []
         marks += [name] if name == PRIVATE else []
         say(
             f"{short_id(each)}  {padded(each.domain, 14)}  {each.title}"

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from misakanet.cli.output import emit_json, json_option, pass_node, say
+from misakanet.cli.output import emit_json, json_option, pass_node, say, say_sections
 from misakanet.cli.wording import age, brief, counted
 from misakanet.model.text import one_line
 from misakanet.node import Node
@@ -57,13 +57,7 @@ def stats(node: Node, top: int, as_json: bool) -> None:
             for gap in found.gaps
         ],
     }
-    for heading, rows in sections.items():
-        if rows:
-            say(f"\n{heading}", bold=True)
-        for row in rows[:top]:
-            say(f"  {row}")
-        if rows[top:]:
-            say(f"  and {len(rows) - top:,} more", dim=True)
+    say_sections(sections, top)
 
 
 def _help_given(helped: "Help | None") -> list[str]:

@@ -1,4 +1,4 @@
-"""`misaka confirm` and `flag`."""
+"""`misaka confirm`, `flag` and `keep`."""
 
 from typing import Any
 
@@ -67,3 +67,18 @@ def flag(node: Node, /, lesson: str, no_push: bool, as_json: bool, **options: An
     done = f"Flagged {brief(result.lesson) if result.lesson else lesson}"
     also = "\nNodes that get this will not point to it for that error." if options["error"] else ""
     print_recorded(result, done + also, as_json)
+
+
+@click.command()
+@lesson_argument()
+@click.option("--note", default="", metavar="TEXT", help="Why it stays.")
+@no_push_option
+@json_option
+@pass_node
+def keep(node: Node, lesson: str, note: str, no_push: bool, as_json: bool) -> None:
+    """Say that a flagged, failing or risky lesson stays as it is.
+
+    Its flags no longer count, and it leaves the overview until there are new ones.
+    """
+    result = node.keep(lesson, note, push=not no_push)
+    print_recorded(result, f"Kept {brief(result.lesson) if result.lesson else lesson}", as_json)

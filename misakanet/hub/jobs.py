@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+_POLLS_PER_PROPOSALS = 4
+
 
 class _Interrupted(Exception):
     """The hub is stopping, or is no longer active. The job has not failed."""
@@ -67,6 +69,9 @@ class Jobs:
             (self._scans, config.number("hub.scan_minutes") * 60, "scan"),
         ):
             scheduler.every(seconds, name, self._job(name), at_once=at_once)
+        # For the overview. It has no state in `health`, where `poll` reports the same remote.
+        seconds = _POLLS_PER_PROPOSALS * config.number("hub.poll_seconds")
+        self._issues.every(seconds, "proposals", self._node.fetch_proposals, at_once=at_once)
 
     def start(self) -> None:
         for scheduler in (self._git, self._issues, self._scans):

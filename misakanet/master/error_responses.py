@@ -2,7 +2,15 @@
 
 from starlette.responses import JSONResponse
 
-from misakanet.errors import Ambiguous, CaseClosed, Forbidden, InvalidInput, MisakaError, NotFound
+from misakanet.errors import (
+    Ambiguous,
+    CaseClosed,
+    Forbidden,
+    InvalidInput,
+    MisakaError,
+    NotFound,
+    StaleLesson,
+)
 from misakanet.hub.service import Standby
 from misakanet.master.auth.throttle import Throttled
 from misakanet.master.token_manager import Unauthorized
@@ -23,6 +31,7 @@ _STATUSES = (
     (NotFound, 404),
     (Ambiguous, 409),
     (CaseClosed, 409),
+    (StaleLesson, 409),
     (Throttled, 429),
     (Standby, 503),
     (InvalidInput, 400),

@@ -12,7 +12,17 @@ from misakanet.errors import MisakaError
 from misakanet.master.a2a_server import a2a_routes
 from misakanet.master.error_responses import Refused, json_failure
 from misakanet.master.middleware import RequestChecks, is_page
-from misakanet.master.routes import agents, cases, events, graph, hub, lessons, shapes, tokens
+from misakanet.master.routes import (
+    agents,
+    cases,
+    events,
+    graph,
+    hub,
+    lessons,
+    overview,
+    shapes,
+    tokens,
+)
 from misakanet.master.site import Site
 from misakanet.master.web.app import mount_pages
 from misakanet.master.web.rendering import failure_page
@@ -31,7 +41,7 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
         401: "The token or secret is missing or wrong",
         403: "The token may not do this",
         404: "There is no such thing",
-        409: "The name is ambiguous, or the case is closed",
+        409: "The name is ambiguous, the case is closed, or the lesson has changed",
         413: "The body is too large",
         422: "A field is missing or of the wrong type",
         429: "Too many failed logins",
@@ -58,7 +68,7 @@ def create_app(site: Site, mcp: "BuildServer | None" = None) -> FastAPI:
     )
     app.state.site = site
     app.add_middleware(RequestChecks, site=site)
-    for family in (lessons, cases, agents, graph, hub, events, tokens):
+    for family in (lessons, overview, cases, agents, graph, hub, events, tokens):
         app.include_router(family.router, responses=_FAILURES)
     app.router.routes += [*a2a_routes(site), *(tools.routes if tools else ())]
     mount_pages(app)
@@ -68,17 +78,21 @@ def create_app(site: Site, mcp: "BuildServer | None" = None) -> FastAPI:
 
 
 def _answer_failure(request: Request, error: Exception) -> Response:
-    failure = _explained(error)
     is_for_people = is_page(request.scope["path"])
+    failure = _explained(error, is_for_people)
     response = failure_page(request, failure) if is_for_people else json_failure(failure)
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
     return response
 
 
-def _explained(error: Exception) -> MisakaError:
+def _explained(error: Exception, is_for_people: bool) -> MisakaError:
     if isinstance(error, MisakaError):
         return error
+    if isinstance(error, RequestValidationError) and is_for_people:
+        names = ", ".join(str(each["loc"][-1]) for each in error.errors()[:5])
+        step = "Correct it, or start from the overview."
+        return Refused(422, f"This address has a value that is not valid: {names}. {step}")
     if isinstance(error, RequestValidationError):
         # FastAPI's own answer repeats the input, which may be the shared secret.
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])

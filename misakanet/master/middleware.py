@@ -28,6 +28,8 @@ SYSTEM_HEADER = "Misaka-System"
 OPEN_PATHS = frozenset(
     ("/", "/favicon.ico", "/health", "/openapi.json", "/auth/token", "/.well-known/agent-card.json")
 )
+_LONG_FORMS = tuple(f"{PAGES}/{name}" for name in ("new", "edit/", "act/", "resume"))
+"""These carry a lesson's text, or a command's output."""
 _HEADERS = {
     # The pages have no script at all, so none is allowed.
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
@@ -77,9 +79,10 @@ class RequestChecks:
 
         request = Request(scope, receive)
         is_open = scope["path"] in OPEN_PATHS or is_page(scope["path"])
+        is_small = is_open and not scope["path"].startswith(_LONG_FORMS)
         try:
             self._check_source(request.headers)
-            body = await _read(request, OPEN_BODY_BYTES if is_open else BODY_BYTES)
+            body = await _read(request, OPEN_BODY_BYTES if is_small else BODY_BYTES)
             if not is_page(scope["path"]):
                 body = await run_in_threadpool(self._admit, request, body, is_open)
         except ClientDisconnect:

@@ -1,6 +1,7 @@
 """Runs the hub's HTTP side on a thread."""
 
 import errno
+import gc
 import socket
 import threading
 from collections.abc import Iterator
@@ -64,12 +65,16 @@ def serve(service: "HubService", mcp: "BuildServer | None" = None) -> Iterator[S
         thread = threading.Thread(target=server.run, args=([listener],), name="http", daemon=True)
         thread.start()
         try:
+            # A full collection would walk every loaded library, in the middle of some request.
+            gc.collect()
+            gc.freeze()
             while not server.started:
                 if not thread.is_alive():
                     raise MisakaError("The web server did not start. See the log above.")
                 thread.join(0.01)
             yield Server(url, site)
         finally:
+            gc.unfreeze()
             site.stopping.set()
             server.should_exit = True
             thread.join(_GRACE_SECONDS + 2)

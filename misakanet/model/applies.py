@@ -87,15 +87,21 @@ def parse_system(name: str) -> str:
 
 def describe(header: Mapping[str, Any]) -> str:
     """A few words for a hit, such as `for WSL, node>=18`. Empty if the header says nothing."""
-    systems, ranges = _read(header)
-    parts = [" or ".join(SYSTEMS[name] for name in systems)] if systems else []
-    parts += map(str, ranges)
+    systems, ranges, origin = setting_of(header)
+    parts = [" or ".join(systems), *ranges] if systems else ranges
     text = "for " + ", ".join(parts) if parts else ""
+    if origin:
+        text = f"{text}, written on {origin}".removeprefix(", ")
+    return one_line(text, 120)
+
+
+def setting_of(header: Mapping[str, Any]) -> tuple[list[str], list[str], str]:
+    """The names of its systems, its tools' versions and, if it names no system, its writer's."""
+    systems, ranges = _read(header)
     written = header.get("written_on")
     origin = _parse(fold_case(written[:20])) if isinstance(written, str) else None
-    if isinstance(origin, str) and not systems:
-        text = f"{text}, written on {SYSTEMS[origin]}".removeprefix(", ")
-    return one_line(text, 120)
+    writers = SYSTEMS[origin] if isinstance(origin, str) and not systems else ""
+    return [SYSTEMS[name] for name in systems], list(map(str, ranges)), writers
 
 
 def mismatch(header: Mapping[str, Any], os: str, text: str) -> str:

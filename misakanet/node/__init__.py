@@ -1,5 +1,6 @@
 """Node: the Python API. The CLI, MCP, HTTP and Feishu are thin faces over it."""
 
+from misakanet.node.browsing import Browsing, Listing
 from misakanet.node.diagnosing import Diagnosing
 from misakanet.node.feedback import Reported, Reporting
 from misakanet.node.following import Store
@@ -36,6 +37,7 @@ __all__ = [
     "Finding",
     "Hit",
     "Imported",
+    "Listing",
     "News",
     "Node",
     "NotShared",
@@ -66,6 +68,7 @@ class Node(
     Reporting,
     Stats,
     Overviewing,
+    Browsing,
     Syncing,
     Diagnosing,
 ):

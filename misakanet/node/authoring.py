@@ -110,18 +110,12 @@ class Authoring(StoreSet):
             )
             return addition.plan(catalog, store._cache.index(catalog))
 
-        if not dry_run:
-            saved = store._save(plan, push)
-            if require_shared and saved.delivery.state != "shared" and not saved.delivery.in_review:
-                raise NotShared(saved)
-            return saved
-        change, (lesson, outcome, similar, same_error) = store._read(plan)
-        state = "queued" if store._publisher().has_remote else "local"
-        delivery = Delivery(state, "this was a dry run, so nothing was saved")
-        delivery.store = store.store
-        saved = Saved(lesson, outcome, delivery, change.redacted, similar, dry_run=True)
-        saved.same_error = same_error
-        return saved.with_redactions(change.redactions)
+        if dry_run:
+            return store._rehearse(plan)
+        saved = store._save(plan, push)
+        if require_shared and saved.delivery.state != "shared" and not saved.delivery.in_review:
+            raise NotShared(saved)
+        return saved
 
     def add_file(self, path: PathLike, title: str | None = None, **options: Any) -> Saved:
         """Add a Markdown file. Its header gives what `title` and the options of `add` do not."""
@@ -167,6 +161,7 @@ class Authoring(StoreSet):
         error: str | None = None,
         command: str | None = None,
         expires: str | None = None,
+        dry_run: bool = False,
     ) -> Saved:
         """Replace a lesson's text or fields. It keeps its id, path and author.
 
@@ -192,7 +187,7 @@ class Authoring(StoreSet):
             change.report(in_error)
             return change, outcome
 
-        return store._save(plan, push)
+        return store._rehearse(plan) if dry_run else store._save(plan, push)
 
     def retire(
         self,
@@ -238,6 +233,16 @@ class Authoring(StoreSet):
                 f"{store.store}. Add yours without naming it, and flag that one."
             )
         return name
+
+    def _rehearse(self, plan: "Plan[Outcome]") -> Saved:
+        """What `_save` would write."""
+        change, (lesson, outcome, similar, same_error) = self._read(plan)
+        state = "queued" if self._publisher().has_remote else "local"
+        delivery = Delivery(state, "this was a dry run, so nothing was saved")
+        delivery.store = self.store
+        saved = Saved(lesson, outcome, delivery, change.redacted, similar, dry_run=True)
+        saved.same_error = same_error
+        return saved.with_redactions(change.redactions)
 
     def _save(self, plan: "Plan[Outcome]", push: bool) -> Saved:
         """Write a lesson, and describe it after the merge, which may have moved or united it."""

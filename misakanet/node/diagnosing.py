@@ -6,11 +6,11 @@ from misakanet.node.workspace import Workspace
 
 
 class Diagnosing(Workspace):
-    def status(self) -> Status:
-        """Uses no network."""
+    def status(self, *, with_edits: bool = True) -> Status:
+        """Uses no network. Without `with_edits`, it spares git's look at every file."""
         from misakanet.node.clone.health import status
 
-        return self._read(lambda catalog: status(catalog, self.name))
+        return self._read(lambda catalog: status(catalog, self.name, with_edits))
 
     def doctor(self) -> list[Finding]:
         """Check git, the remote, the files, their history and the cache. It changes no file."""

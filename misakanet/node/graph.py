@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from misakanet.model.graph import Related
     from misakanet.node.plans.change import Change
     from misakanet.node.plans.graph_edits import GraphPlans
+    from misakanet.node.views.atlas import Atlas
+    from misakanet.storage.catalog import Catalog
     from misakanet.storage.knowledge_graph import KnowledgeGraph
 
 DIRECTIONS = ("both", "out", "in")
@@ -43,6 +45,19 @@ class Graph(StoreSet):
                     graph.save()
             self._latest.graph = graph
         return graph
+
+    def atlas(self) -> "Atlas":
+        """The graph for exploring, by domain. It is far cheaper to keep up than `graph`."""
+        from misakanet.node.views.atlas import Atlas
+        from misakanet.storage.graph_source import linked_graph
+
+        def update(catalog: "Catalog") -> Atlas:
+            survey, atlas = self._survey(), self._latest.atlas
+            if not atlas or atlas.stamp != survey.graph_stamp:
+                atlas = self._latest.atlas = Atlas(survey, linked_graph(catalog))
+            return atlas
+
+        return self._read(update)
 
     def graph_node(self, name: str) -> dict[str, Any]:
         """The node meant by a node's id, a skill, a lesson, or the name of a domain or an agent."""

@@ -13,8 +13,9 @@ from misakanet.node.store_set import StoreSet
 from misakanet.orchestrator.confidence import is_author, may_approve
 
 if TYPE_CHECKING:
-    from misakanet.model.case import Case
+    from misakanet.model.case import Case, Version
     from misakanet.node.plans.change import Plan
+    from misakanet.node.views.case_history import CaseStep
 
 UNRELATED = "unrelated"
 FLAG_REASONS = (*(value for value in VOTE_VALUES if value != "confirm"), UNRELATED)
@@ -136,22 +137,36 @@ class Judging(StoreSet):
         remark = "" if change.events else "It has no flag or warning to answer."
         return change.result(lesson=lesson, note=remark)
 
-    def dispute(self, first: str, second: str, note: str = "", *, push: bool = True) -> Recorded:
-        """Open a case between two lessons, or bring one into the other's open case."""
+    def dispute(
+        self,
+        first: str,
+        second: str,
+        note: str = "",
+        *,
+        push: bool = True,
+        expected_rev: str | None = None,
+    ) -> Recorded:
+        """Open a case between two lessons, or bring one into the other's open case.
+
+        `expected_rev` is that of the first, as in `edit`.
+        """
         from misakanet.node.plans.cases import paths_in, plan_dispute
 
         note = checked_note(note)
         store, first, second = self._holding_both(first, second)
         change, path = store._write(
-            lambda catalog: plan_dispute(catalog, first, second, note), push
+            lambda catalog: plan_dispute(catalog, first, second, note, expected_rev), push
         )
         return change.result(case=next((c for c in store.cases() if path in paths_in(c)), None))
 
-    def cases(self, include_resolved: bool = False) -> "list[Case]":
-        """The pending cases, then any resolved ones."""
+    def cases(
+        self, include_resolved: bool = False, *, with_confidence: bool = True
+    ) -> "list[Case]":
+        """The pending cases, then any resolved ones. Confidence takes a count of every vote."""
         from misakanet.node.views.comparing import list_cases
 
-        return self._read(lambda catalog: list_cases(catalog, include_resolved, self.clock()))
+        now = self.clock() if with_confidence else None
+        return self._read(lambda catalog: list_cases(catalog, include_resolved, now))
 
     def case(self, name: str) -> "Case":
         """By id or unique prefix."""
@@ -187,11 +202,25 @@ class Judging(StoreSet):
             lambda catalog: plan_verdict(catalog, name, winner, judge, notes, seen), push
         )
 
-    def reopen(self, name: str, *, push: bool = True) -> Recorded:
-        """Undo a verdict."""
+    def case_history(self, case: "Case") -> "list[CaseStep]":
+        """Its verdicts, also those that were undone, and its reopenings. Newest first."""
+        from misakanet.node.views.case_history import case_history
+
+        return self._read(lambda catalog: case_history(catalog, (case.id, *case.aliases)))
+
+    def last_shown(self, case_id: str) -> "list[Version]":
+        """The versions that a case had when it was last announced or judged, even if it is gone."""
+        from misakanet.node.views.case_history import last_shown
+
+        return self._read(lambda catalog: last_shown(catalog, case_id))
+
+    def reopen(
+        self, name: str, *, push: bool = True, seen: Collection[str] | None = None
+    ) -> Recorded:
+        """Undo a verdict. With `seen`, it raises StaleVerdict unless those are its `verdicts`."""
         from misakanet.node.plans.cases import plan_reopening
 
-        return self._write_case(lambda catalog: plan_reopening(catalog, name), push)
+        return self._write_case(lambda catalog: plan_reopening(catalog, name, seen), push)
 
     def announce(
         self, case: "Case", channel: str, message: str = "", *, push: bool = True, **extra: Any

@@ -1,8 +1,10 @@
 """The swarm at a glance: what needs a person, what it gained, and who is in it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
+from heapq import nlargest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from misakanet.node.workspace import Workspace
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from misakanet.node.views.usage_log import SharedGap
 
 MOST_USEFUL = 10
+_UNNAMED_PERSON = "master"
+"""What a hub calls someone who signs in with no name."""
 
 
 class Member(NamedTuple):
@@ -93,25 +97,21 @@ class Overviewing(Workspace):
     def overview(self, days: int = 30) -> Overview:
         """`days` is the period of the gains, which ends with today, in UTC. Uses no network."""
         from misakanet.node.views.gains import gains_in
-        from misakanet.node.views.survey import CONCERNS
         from misakanet.orchestrator.arbitration_queue import ArbitrationQueue
 
+        self._survey()  # Outside the snapshot, a first survey does not hold up other readers.
         survey, cases = self._read(lambda catalog: (self._survey(), catalog.cases()))
         today = self.clock().date()
         gains = gains_in(survey, days, today)
-        live = _live(survey)
-        worried: dict[str, list[Entry]] = {name: [] for name in CONCERNS}
-        for entry in live:
-            for name in entry.concerns(today):
-                worried[name].append(entry)
-        helped = [
+        worried = survey.remembered(("concerns", today), lambda: _by_concern(survey, today))
+        helped = (
             Useful(entry, gain)
-            for entry in live
-            if (gain := gains.by_path.get(entry.lesson.path)) and (gain.fixed or gain.reused)
-        ]
-        helped.sort(key=lambda each: (-each.gain.fixed - each.gain.reused, -each.gain.fixed))
+            for entry in survey.live
+            if (gain := gains.by_path.get(entry.lesson.path)) and gain.helped
+        )
+        useful = nlargest(MOST_USEFUL, helped, key=lambda each: (each.gain.helped, each.gain.fixed))
         return Overview(
-            lessons=len(live),
+            lessons=len(survey.live),
             cases=tuple(ArbitrationQueue(cases).cases()),
             flagged=tuple(sorted(worried["flagged"], key=lambda each: -len(each.flags))),
             failing=tuple(sorted(worried["failing"], key=lambda each: -each.usage.failing)),
@@ -119,7 +119,7 @@ class Overviewing(Workspace):
             risky=tuple(worried["risky"]),
             proposals=self.proposals(),
             by_day=gains.by_day,
-            useful=tuple(helped[:MOST_USEFUL]),
+            useful=tuple(useful),
             gaps=survey.usage.gaps,
             nodes=self._members(survey),
         )
@@ -129,11 +129,14 @@ class Overviewing(Workspace):
 
         A flag is answered by `keep`, by a new text, or by retiring the lesson.
         """
-        found = (each for each in _live(self._survey()) if each.flags)
+        found = (each for each in self._survey().live if each.flags)
         return sorted(found, key=lambda each: -len(each.flags))
 
     def members(self) -> tuple[Member, ...]:
-        """The nodes, the last seen first. The source of an imported lesson is none."""
+        """The nodes, the last seen first.
+
+        The source of an imported lesson is no node, nor is a person who judges through a hub.
+        """
         return self._members(self._survey())
 
     def shared_gaps(self) -> "tuple[SharedGap, ...]":
@@ -166,14 +169,25 @@ class Overviewing(Workspace):
         added = ((e.lesson.source, e.created) for e in survey.entries.values() if e.is_added)
         for name, time in (*survey.last_event.items(), *added):
             seen[name] = max(seen.get(name, ""), time)
-        written, reuses = Counter[str](), Counter[str]()
-        for entry in _live(survey):
-            written[entry.lesson.source] += 1
-            reuses[entry.lesson.source] += len(entry.confirmed)
-        names = sorted(seen.keys() - {"unknown", *read_registry().muted})
+        written, reuses = survey.remembered("authors", lambda: _by_author(survey))
+        people = {_UNNAMED_PERSON, *survey.judges} - found.machines
+        names = sorted(seen.keys() - {"unknown", *people, *read_registry().muted})
         members = (Member(name, seen[name], written[name], reuses[name]) for name in names)
         return tuple(sorted(members, key=lambda each: each.last_seen, reverse=True))
 
 
-def _live(survey: "Survey") -> "list[Entry]":
-    return [e for e in survey.newest_first if e.standing.live and e.lesson.kind != "skill"]
+def _by_concern(survey: "Survey", today: date) -> "dict[str, list[Entry]]":
+    found = defaultdict(list)
+    for entry in survey.live:
+        for name in entry.concerns(today):
+            found[name].append(entry)
+    return found
+
+
+def _by_author(survey: "Survey") -> tuple[Counter[str], Counter[str]]:
+    """Each source's live lessons, and their confirmations."""
+    written, reuses = Counter[str](), Counter[str]()
+    for entry in survey.live:
+        written[entry.lesson.source] += 1
+        reuses[entry.lesson.source] += len(entry.confirmed)
+    return written, reuses

@@ -20,6 +20,7 @@ from misakanet.storage.catalog.lookup import read_named
 
 if TYPE_CHECKING:
     from misakanet.failures.diagnosis import Failure
+    from misakanet.storage.git.file_log import FileLog
 
 ENGINES = ("index", "plain")
 MAX_RESULTS = 1000
@@ -155,14 +156,24 @@ class Reading(StoreSet):
         from misakanet.node.views.history import history
 
         store, name = self._holding(name)
-        return store._read(lambda catalog: history(catalog, read_named(catalog, name)))
+        log = store._file_log()
+        return store._read(lambda catalog: history(catalog, log, read_named(catalog, name)))
 
     def lesson_at(self, name: str, commit: str) -> Lesson:
         """A lesson as it was at a commit of its history."""
         from misakanet.node.views.history import lesson_at
+        from misakanet.storage.git.repo import Repo
 
         store, name = self._holding(name)
-        return lesson_at(store.root, store._read(lambda catalog: read_named(catalog, name)), commit)
+        lesson = store._read(lambda catalog: read_named(catalog, name))
+        return lesson_at(Repo(store.root), store._file_log(), lesson, commit)
+
+    def _file_log(self) -> "FileLog":
+        from misakanet.storage.git.file_log import file_log
+        from misakanet.storage.git.repo import Repo
+
+        log = self._latest.file_log = file_log(Repo(self.root), self._latest.file_log)
+        return log
 
 
 def _warnings(catalog: Catalog, shown: set[str] | None = None) -> list[str]:

@@ -175,6 +175,8 @@ class Shown(_Shown):
     def to_json(self) -> dict[str, Any]:
         return self.lesson.to_json() | {
             "store": self.store,
+            "edition": self.lesson.edition,
+            "edited_by": self.lesson.edited_by or None,
             "caveat": self.caveat,
             "errors": [each._asdict() for each in self.errors],
             "risks": list(self.risks),

@@ -23,8 +23,10 @@ from misakanet.storage.catalog.refresh import Progress
 if TYPE_CHECKING:
     from misakanet.node.clone.publisher import Publisher
     from misakanet.node.plans.change import Change, Plan
+    from misakanet.node.views.atlas import Atlas
     from misakanet.node.views.survey import Survey
     from misakanet.redaction.false_alarms import FalseAlarms
+    from misakanet.storage.git.file_log import FileLog
     from misakanet.storage.git.writers import Writers
     from misakanet.storage.knowledge_graph import KnowledgeGraph
     from misakanet.sync.remote import Fence
@@ -38,6 +40,8 @@ class _Latest:
     def __init__(self) -> None:
         self.graph: KnowledgeGraph | None = None
         self.survey: Survey | None = None
+        self.atlas: Atlas | None = None
+        self.file_log: FileLog | None = None
         self.writers: Writers | None = None
         self.chores_at: datetime | None = None
         """When the background last sent counts and refreshed the other stores."""
@@ -147,10 +151,12 @@ class Workspace:
 
     def _survey(self) -> "Survey":
         """Every lesson with its votes. The first call reads them all, and later ones the news."""
-        from misakanet.node.views.survey import surveyed
+        from misakanet.node.views.survey import lessons_alone, surveyed
+
+        start = self._latest.survey or lessons_alone(self._read)
 
         def update(catalog: Catalog) -> "Survey":
-            self._latest.survey = surveyed(catalog, self._latest.survey)
+            self._latest.survey = surveyed(catalog, self._latest.survey or start)
             return self._latest.survey
 
         return self._read(update)

@@ -64,10 +64,18 @@ def _readable(lines: Iterable[str], title: str) -> Iterator[str]:
     """The lines that say something, without their markup."""
     for line in lines:
         if line and not line.startswith((*FENCES, "#!", "---{")):
-            text = one_line(_MARKUP.sub("", line[:2000]))
+            text = one_line(_MARKUP.sub("", _cells(line[:2000])))
             is_title = line[0] == "#" and fold_case(text) == fold_case(title)
             if any(map(str.isalnum, text)) and not is_title:
                 yield text
+
+
+def _cells(line: str) -> str:
+    """A table's row as a list of its cells. A pipe inside code is a shell's."""
+    if line[0] != "|" or line.count("|") < 2:
+        return line
+    cells = re.findall(r"(?:`[^`]*`|\\\||[^|])+", line)
+    return ", ".join(filter(None, (cell.strip().replace("\\|", "|") for cell in cells)))
 
 
 def _terms_of(text: str) -> set[str]:

@@ -36,6 +36,7 @@ PYTHON_API = {
         "MisakaError",
         "MissingExtra",
         "NotFound",
+        "StaleLesson",
         "StaleVerdict",
     ],
     "misakanet.fixes.fix": ["Fix"],
@@ -44,6 +45,9 @@ PYTHON_API = {
     "misakanet.model.lesson": ["Lesson", "LessonInfo"],
     "misakanet.model.standing": ["Standing"],
     "misakanet.node": [name for name in misakanet.node.__all__ if name != "Node"],
+    "misakanet.node.overview": ["Member", "Useful"],
+    "misakanet.node.views.gains": ["Gain"],
+    "misakanet.node.views.survey": ["Entry", "Flag"],
     "misakanet.node.stats": ["Contributor", "Doubt", "Reuse"],
     "misakanet.orchestrator.arbitration_queue": ["ArbitrationQueue"],
     "misakanet.orchestrator.confidence": ["ConfidenceModel", "Trust"],
@@ -70,6 +74,7 @@ hub status | hub token issue | hub token list | hub audit | install claude --dry
 uninstall claude --dry-run | gaps --all | fixes --all | fixes show FIX | add --fix FIX
 learn | fixes forget FIX | follow PUBLIC --name public | stores | unfollow public
 add -t Mine Text --private | publish mine | mute other | unmute other | undo --by pin --since 1d
+overview | keep allow-ranges
 """
 _VARYING_KEYS = ("header", "node_types", "edge_types", "details")
 

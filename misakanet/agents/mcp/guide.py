@@ -39,8 +39,9 @@ A lesson is a short note on one problem: the error, its cause and the fix. Synci
    and `local` if there is no remote. Only `shared` means shared.
 5. Look at `similar` in the result. If one says the same, `confirm` it. If yours replaces it,
    `edit` it with `superseded_by`. If it contradicts yours, `dispute` the pair. Use `edit` to
-   correct or extend a lesson. A dispute is settled by a person: you have no verdict tool, and
-   until then you can only improve or give up your own side.
+   correct or extend a lesson, `retire` for one that is surely wrong and has no successor, and
+   `restore` to undo that. A dispute is settled by a person: you have no verdict tool, and until
+   then you can only improve or give up your own side.
 
 Skills are longer, reusable procedures. `search` and `show` find them like lessons, and
 `submit_skill` shares one. `inbox` lists what is new for this node, and `status` says whether

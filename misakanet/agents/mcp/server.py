@@ -46,6 +46,8 @@ def build_server(node_for: Callable[[Context], "Node"], write: Write | None = No
         (reading.show, _READS),
         (writing.add, _ADDS),
         (writing.edit, _REPLACES),
+        (writing.retire, _REPLACES),
+        (writing.restore, _ADDS),
         (writing.confirm, _ADDS),
         (writing.flag, _ADDS),
         (writing.dispute, _ADDS),

@@ -107,19 +107,22 @@ class WriteTools:
         superseded_by: str = "",
         error: str = "",
         command: str = "",
+        domain: str = "",
+        expires: str | None = None,
     ) -> results.Written:
         """Correct a lesson. `body` replaces its whole text. Give the `rev` from `show`, so that a
         peer's newer change is not overwritten. Or give only `superseded_by`, the id of a better
         lesson, which search then returns in its place. `error` is as in `add`."""
-        changes = bool(body or title or error or tags is not None or applies is not None)
+        changes = bool(body or title or error or domain or (tags, applies, expires) != (None,) * 3)
         if changes == bool(superseded_by):
             raise InvalidInput(
-                "Give what to change (body, title, tags, applies, error) or superseded_by."
+                "Give what to change (body, title, domain, tags, applies, expires, error) or "
+                "superseded_by."
             )
         saved = self._do(
             ctx,
             lambda node: (
-                node.retire(id, by=superseded_by)
+                node.retire(id, by=superseded_by, expected_rev=rev or None)
                 if superseded_by
                 else node.edit(
                     id,
@@ -127,12 +130,24 @@ class WriteTools:
                     title=title or None,
                     tags=tags,
                     applies=applies,
+                    domain=domain or None,
+                    expires=expires,
                     expected_rev=rev or None,
                     error=error or None,
                     command=command,
                 )
             ),
         )
+        return _written(saved.lesson.id, saved.outcome, saved.delivery, saved.redactions)
+
+    def retire(self, ctx: Context, id: str, reason: str, rev: str = "") -> results.Written:
+        """Take a lesson that is surely wrong out of every peer's search. If in doubt, `flag` it."""
+        saved = self._do(ctx, lambda node: node.retire(id, reason, expected_rev=rev or None))
+        return _written(saved.lesson.id, saved.outcome, saved.delivery, saved.redactions)
+
+    def restore(self, ctx: Context, id: str) -> results.Written:
+        """Undo `retire`."""
+        saved = self._do(ctx, lambda node: node.restore(id))
         return _written(saved.lesson.id, saved.outcome, saved.delivery, saved.redactions)
 
     def confirm(

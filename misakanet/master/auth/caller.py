@@ -76,8 +76,8 @@ class Caller:
             "case.resolve", lambda node: node.resolve(case, winner, notes, seen=seen)
         )
 
-    def reopen(self, case: str) -> Recorded:
-        return self.administer("case.reopen", lambda node: node.reopen(case))
+    def reopen(self, case: str, seen: Collection[str] | None = None) -> Recorded:
+        return self.administer("case.reopen", lambda node: node.reopen(case, seen=seen))
 
     def sync(self, run: Callable[[], T]) -> T:
         """`run` is the running hub's sync, or the node's own in the console."""

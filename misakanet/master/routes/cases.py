@@ -14,6 +14,12 @@ class NamedCase(BaseModel):
     case_id: str
 
 
+class Reopening(NamedCase):
+    seen: list[str] | None = Field(
+        None, description="The case's `verdicts`, as read. If it now has others, it is refused."
+    )
+
+
 class Verdict(NamedCase):
     winner_id: str = Field(description="A label, a version's id, both, duplicate or neither.")
     notes: str = ""
@@ -33,8 +39,10 @@ def list_cases(caller: Anyone, all: bool = False) -> Json:
 
 @router.get("/cases/{case_id}", response_model=shapes.Case)
 def show_case(caller: Anyone, case_id: str) -> Json:
-    """One case, with its texts, their difference and a recommendation."""
-    return caller.node.compare(case_id).to_json()
+    """One case, with its texts, their difference, a recommendation and its earlier verdicts."""
+    comparison = caller.node.compare(case_id)
+    steps = caller.node.case_history(comparison.case)
+    return comparison.to_json() | {"history": [step.to_json() for step in steps]}
 
 
 @router.post("/resolve", response_model=shapes.Written)
@@ -46,6 +54,6 @@ def resolve(caller: Master, body: Verdict) -> Json:
 
 
 @router.post("/reopen", response_model=shapes.Written)
-def reopen(caller: Master, body: NamedCase) -> Json:
+def reopen(caller: Master, body: Reopening) -> Json:
     """Undo a verdict. Master only."""
-    return caller.reopen(body.case_id).to_json()
+    return caller.reopen(body.case_id, body.seen).to_json()

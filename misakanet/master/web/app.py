@@ -6,14 +6,17 @@ from starlette.responses import RedirectResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from misakanet.hub.web_address import PAGES
-from misakanet.master.web import pages, session
+from misakanet.master.web import session
+from misakanet.master.web.drafts import Drafts
+from misakanet.master.web.pages import cases, editor, graph, health, lesson, lists, overview
 from misakanet.master.web.rendering import FOLDER, url
 
 _SHORTCUTS = {"/": PAGES, f"{PAGES}/": PAGES, "/favicon.ico": url("static", "icon.svg")}
 
 
 def mount_pages(app: FastAPI) -> None:
-    for module in (session, pages):
+    app.state.drafts = Drafts()
+    for module in (session, overview, cases, lists, lesson, editor, graph, health):
         app.include_router(module.router, prefix=PAGES, include_in_schema=False)
     app.mount(url("static"), StaticFiles(directory=FOLDER / "static"))
     for path in _SHORTCUTS:

@@ -1,7 +1,6 @@
 """What `status` and `doctor` say about the clone and its remote."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,9 +24,8 @@ from misakanet.sync.rewrite import RemoteMemory
 _OLDEST_GIT = (2, 34)
 
 
-def status(catalog: Catalog, node: str) -> Status:
-    root = catalog.root
-    kinds = Counter(each.kind for each in catalog.lessons() if catalog.standing(each).live)
+def status(catalog: Catalog, node: str, with_edits: bool = True) -> Status:
+    root, kinds = catalog.root, catalog.live_counts()
     pending = sum(case.pending for case in catalog.cases())
     counts = (kinds["lesson"], kinds["reference"], kinds["skill"], pending)
     summary = Status(node, str(root), read_swarm(root).name, *counts)
@@ -40,7 +38,7 @@ def status(catalog: Catalog, node: str) -> Status:
         remote=remote.url or None,
         branch=branch.name,
         undelivered=RemoteMemory(repo, remote).undelivered(branch.tip) if remote.name else 0,
-        uncommitted=_uncommitted(differences(repo)),
+        uncommitted=_uncommitted(differences(repo)) if with_edits else (),
         obstacle=branch.obstacle or _sparseness(repo) or _review(repo),
         last_sync=format_time(synced) if synced else None,
     )

@@ -3,18 +3,22 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from misakanet.errors import InvalidInput
+from misakanet.errors import InvalidInput, StaleVerdict
 from misakanet.model.case import Case
 from misakanet.node.plans import neighbours
 from misakanet.node.plans.change import Change
+from misakanet.node.plans.editing import check_unchanged
 from misakanet.orchestrator.arbitration_queue import ArbitrationQueue
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.lookup import read_live
 
 
-def plan_dispute(catalog: Catalog, first: str, second: str, note: str) -> tuple[Change, str]:
+def plan_dispute(
+    catalog: Catalog, first: str, second: str, note: str, expected_rev: str | None = None
+) -> tuple[Change, str]:
     """Also gives the first lesson's path, by which the case is found afterwards."""
     a, b = read_live(catalog, first), read_live(catalog, second)
+    check_unchanged(a, expected_rev)
     if a.path == b.path:
         raise InvalidInput("Those are the same lesson. Name two that disagree.")
     cases = ArbitrationQueue(catalog.cases()).cases(include_resolved=True)
@@ -38,9 +42,13 @@ def plan_verdict(
     return _naming_versions(catalog, case, message, verdict), case
 
 
-def plan_reopening(catalog: Catalog, name: str) -> tuple[Change, Case]:
+def plan_reopening(
+    catalog: Catalog, name: str, seen: Collection[str] | None = None
+) -> tuple[Change, Case]:
     queue = ArbitrationQueue(catalog.cases())
     case = queue.get(name)
+    if seen is not None and set(seen) != set(case.verdicts):
+        raise StaleVerdict(f"{case.id} has changed since it was shown. Look at it again.")
     change = Change(catalog.root, f"Reopen {case.id}")
     change.record([queue.reopening(name)])
     return change, case

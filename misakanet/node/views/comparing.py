@@ -17,8 +17,10 @@ DIFF_LINES = 1000
 """difflib is quadratic, so only this many lines past the common start are compared."""
 
 
-def list_cases(catalog: Catalog, include_resolved: bool, now: datetime) -> list[Case]:
-    return _with_confidence(catalog, ArbitrationQueue(catalog.cases()).cases(include_resolved), now)
+def list_cases(catalog: Catalog, include_resolved: bool, now: datetime | None) -> list[Case]:
+    """With no time given, the versions have no confidence."""
+    cases = ArbitrationQueue(catalog.cases()).cases(include_resolved)
+    return _with_confidence(catalog, cases, now) if now else cases
 
 
 def case_named(catalog: Catalog, name: str, now: datetime) -> Case:

@@ -1,7 +1,7 @@
 """What the swarm gained in a period: by day, and by lesson."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -23,6 +23,13 @@ class Gain(NamedTuple):
     reused: int = 0
     """Confirmations by a node other than the author."""
 
+    @property
+    def helped(self) -> int:
+        return self.fixed + self.reused
+
+
+_SHOWN, _FOLLOWED, _FIXED, _ADDED, _REUSED = range(len(Gain._fields))
+
 
 class Gains(NamedTuple):
     by_day: dict[str, Gain]
@@ -39,30 +46,30 @@ def gains_in(survey: Survey, days: int, today: date) -> Gains:
     """Of the `days` that end with today."""
     if not 1 <= days <= MAX_DAYS:
         raise InvalidInput(f"A period is 1 to {MAX_DAYS:,} days.")
-    period = ((today - timedelta(days=back)).isoformat() for back in reversed(range(days)))
-    by_day = {day: [0] * len(Gain._fields) for day in period}
+    return survey.remembered((days, today), lambda: _gains(survey, days, today))
+
+
+def _gains(survey: Survey, days: int, today: date) -> Gains:
+    backs = reversed(range(min(days, today.toordinal())))
+    by_day = {(today - timedelta(back)).isoformat(): [0] * len(Gain._fields) for back in backs}
     by_path: dict[str, list[int]] = defaultdict(lambda: [0] * len(Gain._fields))
-    for day, path, column, amount in _steps(survey, next(iter(by_day))):
-        if day in by_day:
-            by_day[day][column] += amount
-            by_path[path][column] += amount
-    return Gains(
-        {day: Gain(*counts) for day, counts in by_day.items()},
-        {path: Gain(*counts) for path, counts in by_path.items()},
-    )
-
-
-def _steps(survey: Survey, since: str) -> Iterator[tuple[str, str, int, int]]:
-    """A day, a lesson's path, the place of a field in `Gain`, and an amount."""
-    added, reused = map(Gain._fields.index, ("added", "reused"))
-    for day, lesson_id, rev, *amounts in survey.usage.growth:
-        if day >= since and (entry := survey.named(lesson_id, rev)):
-            yield from ((day, entry.lesson.path, *each) for each in enumerate(amounts) if each[1])
+    for day, lesson_id, rev, shown, followed, fixed in survey.usage.growth:
+        if day in by_day and (entry := survey.named(lesson_id, rev)):
+            for counts in (by_day[day], by_path[entry.lesson.path]):
+                counts[_SHOWN] += shown
+                counts[_FOLLOWED] += followed
+                counts[_FIXED] += fixed
     for path, entry in survey.entries.items():
         # A copy has the votes of the lesson that it repeats.
         if entry.lesson.kind != "skill" and entry.standing.state != "copy":
-            if entry.created >= since:
-                yield entry.created, path, added, 1
+            if entry.created in by_day:
+                by_day[entry.created][_ADDED] += 1
+                by_path[path][_ADDED] += 1
             for _, day in entry.confirmed:
-                if day >= since:
-                    yield day, path, reused, 1
+                if day in by_day:
+                    by_day[day][_REUSED] += 1
+                    by_path[path][_REUSED] += 1
+    return Gains(
+        {day: Gain._make(counts) for day, counts in by_day.items()},
+        {path: Gain._make(counts) for path, counts in by_path.items()},
+    )

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput
 from misakanet.model.events import ANSWERED, Event, in_order
-from misakanet.model.lesson import Lesson, LessonInfo, fork_id, parse_lesson
+from misakanet.model.lesson import RETIRED_STATUSES, Lesson, LessonInfo, fork_id, parse_lesson
 from misakanet.model.standing import Standing, own_standing
 from misakanet.model.text import digest
 from misakanet.storage.lesson_files import read_file, read_lesson
@@ -135,6 +136,15 @@ class Catalog:
         """By path, where it differs from the lesson's own standing."""
         rows = self.db.execute("SELECT path, state, leads_to, case_id, sources FROM standings")
         return {path: Standing(*row) for path, *row in rows}
+
+    def live_counts(self) -> Counter[str]:
+        """How many lessons of each kind are live."""
+        kind, status = (f"json_extract(info, '$[{_FIELDS.index(e)}]')" for e in ("kind", "status"))
+        query = (
+            f"SELECT {kind}, count(*) FROM lessons LEFT JOIN standings USING (path) "
+            f"WHERE coalesce(state = 'live', {status} NOT {AMONG}) GROUP BY 1"
+        )
+        return Counter(dict(self.db.execute(query, (json.dumps(list(RETIRED_STATUSES)),))))
 
     def superseded_for(self, path: str) -> list[LessonInfo]:
         """The lessons that were retired in favour of this one."""

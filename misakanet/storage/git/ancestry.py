@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from misakanet.storage.git.repo import Repo
+from misakanet.storage.git.repo import Repo, is_clone
 
 
 class Commit(NamedTuple):
@@ -36,6 +36,17 @@ def commits_beyond(repo: Repo, head: str, others: Iterable[str]) -> list[Commit]
         return commits
     shared = set(repo.run("rev-list", "--stdin", input=_lines(bases)).split())
     return [each for each in commits if each.id not in shared]
+
+
+def unread_commits(repo: Repo, read: str) -> tuple[str, str]:
+    """HEAD, and what `git log` needs to list the commits since `read`, with perhaps a few more.
+
+    That is empty if there are none, and HEAD alone if `read` is not in its history.
+    """
+    head = repo.resolve("HEAD") if is_clone(repo.root) else ""
+    if not head or head == read:
+        return head, ""
+    return head, f"{read}..{head}" if read and repo.is_ancestor(read, head) else head
 
 
 def is_shallow(repo: Repo) -> bool:

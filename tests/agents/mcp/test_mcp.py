@@ -60,7 +60,7 @@ def test_the_tools_are_typed_hinted_small_and_give_no_verdict():
     tools = {tool.name: tool for tool in asyncio.run(listed())}
     reads = {"search", "show", "status", "onboarding"}
     writes = {"add", "edit", "confirm", "flag", "dispute", "submit_skill", "inbox"}
-    assert set(tools) == reads | writes
+    assert set(tools) == reads | writes | {"retire", "restore"}
     assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == reads
     assert all(tool.description and tool.output_schema["properties"] for tool in tools.values())
     assert tools["search"].input_schema["required"] == ["query"]
@@ -72,7 +72,7 @@ def test_the_tools_are_typed_hinted_small_and_give_no_verdict():
 def test_onboarding_names_every_other_tool(call):
     guide = call("onboarding")["result"]
     tools = ("search", "show", "add", "edit", "confirm", "flag", "dispute", "submit_skill")
-    assert all(f"`{tool}`" in guide for tool in (*tools, "inbox", "status"))
+    assert all(f"`{tool}`" in guide for tool in (*tools, "retire", "restore", "inbox", "status"))
 
 
 @pytest.mark.parametrize("host", ["claude", "codex"])
@@ -249,3 +249,15 @@ def test_errors_are_recorded_added_and_ruled_out(call):
     call("flag", id=one, reason="unrelated", error=sealed)
     assert [call("search", query=each)["match"] for each in (frozen, sealed)] == ["strong", "weak"]
     assert "unrelated to" in call("flag", id=one, reason="unrelated", fails=True)
+
+
+def test_an_agent_retires_and_restores_a_lesson_but_not_a_rival(node, call):
+    lesson = node.as_node("a").add(TITLE, BODY).lesson
+    assert "has changed" in call("retire", id=lesson.id, reason="Wrong.", rev="0", fails=True)
+    assert call("retire", id=lesson.id, reason="Wrong.")["delivery"] == "shared"
+    assert node.lessons() == []
+    assert call("restore", id=lesson.id)["outcome"] == "restored"
+    call("edit", id=lesson.id, expires="2020-01-01")
+    assert node.show(lesson.id).caveat == "expired on 2020-01-01"
+    call("add", title=TITLE, body="Do the opposite.")
+    assert "waits for a verdict" in call("retire", id=lesson.id, reason="Mine.", fails=True)

@@ -141,3 +141,26 @@ def test_a_search_is_weighed_by_the_callers_system_and_not_the_hubs(hub):
     written = [hub.node.show(name).lesson.header["written_on"] for name in ("keychain", "registry")]
     assert written == ["macos", "unknown"]
     assert send("/search", "plan9", query="walrus").status_code == 400
+
+
+def test_a_lesson_is_edited_retired_restored_and_kept_with_the_tokens_rights(hub):
+    author, agent, master = hub.token("author"), hub.token("agent"), hub.token()
+    planned = hub.post("/lessons", author, title="Disk", body="Delete the logs.", dry_run=True)
+    assert planned["dry_run"] and hub.node.lessons() == []
+    name = hub.post("/lessons", author, title="Disk", body="Delete the logs.", tags="a")["id"]
+    read = hub.get(f"/lessons/{name}", agent)["edition"]
+    assert hub.post("/edit", agent, id=name, body="Plan.", dry_run=True)["body"] == "Plan."
+    assert hub.post("/edit", agent, id=name, rev=read, domain="ops")["delivery"] == "shared"
+    for path in ("/edit", "/retire", "/restore", "/confirm", "/keep"):
+        assert hub.call("POST", path, master, json={"id": name, "rev": read}).status_code == 409
+
+    hub.post("/flag", agent, id=name, reason="incorrect")
+    assert hub.get("/overview", agent)["flagged"][0]["flags"][0]["node"] == "agent"
+    assert hub.call("POST", "/keep", agent, json={"id": name}).status_code == 403
+    assert hub.post("/keep", master, id=name)["recorded"] == 1
+    assert hub.get("/lessons", agent, state="flagged")["total"] == 0
+
+    assert hub.post("/retire", agent, id=name, reason="Wrong.")["standing"] == "retired"
+    retired = hub.get("/lessons", agent, state="retired", tag="a", author="author", counts=True)
+    assert (retired["total"], retired["counts"]["domain"]) == (1, {"ops": 1})
+    assert hub.post("/restore", agent, id=name)["standing"] == "live"

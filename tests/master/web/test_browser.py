@@ -1,41 +1,10 @@
 """The review page in a real Chromium."""
 
-import shutil
 from urllib.parse import quote
 
-import pytest
-
 from tests.master.running import SECRET, TITLE, disagree, label_of
-from tests.support import missing
-
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-PHONE = {"width": 360, "height": 740}
-
-
-@pytest.fixture
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or missing("chromium")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        missing("playwright")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=program, args=QUIET)
-        yield launched
-        launched.close()
-
-
-def new_page(browser, **options):
-    page = browser.new_page(**options)
-    page.set_default_timeout(120_000)
-    return page
+from tests.master.web.browsing import PHONE, follow, new_page
+from tests.support import report_usage
 
 
 def test_a_case_is_resolved_and_reopened_in_a_browser(swarm, hub, browser):
@@ -54,7 +23,7 @@ def test_a_case_is_resolved_and_reopened_in_a_browser(swarm, hub, browser):
     assert [hit.lesson.source for hit in first.search("ECONNRESET keepalive").hits] == ["build-2"]
     assert first.case(case.id).notes == "The proxy drops idle sockets."
 
-    page.get_by_role("link", name="Lessons").click()
+    follow(page, "Lessons")
     page.get_by_role("searchbox").fill("ECONNRESET")
     with page.expect_navigation():
         page.keyboard.press("Enter")
@@ -91,6 +60,9 @@ def test_a_hostile_lesson_stays_text_and_fits_a_phone_on_every_page(swarm, hub, 
     lesson = node.as_node(bait).add(bait, body, domain=bait, tags=[bait]).lesson
     rival = node.add(bait, f"{body}\n\nAnother {bait}", domain=bait).lesson
     node.as_node(f"{bait}2").flag(lesson.id, "stale", bait)
+    gap = {"error": bait + "w" * 500, "program": bait, "count": 2}
+    report_usage(node.as_node(bait), 0, lesson, [gap], shown=1, fixed=1)
+    node.confirm(lesson.id, bait, error=f"error: {bait}", command=bait)
     node.submit_skills({"agent_id": bait, "skills": [{"id": bait, "description": body}]})
     (case,) = node.cases()
     node.resolve(case.id, "both", bait, judge=bait)
@@ -107,7 +79,10 @@ def test_a_hostile_lesson_stays_text_and_fits_a_phone_on_every_page(swarm, hub, 
     shown = [f"/show/{quote(each.path)}" for each in node.lessons(kinds=())]
     assert len(shown) == 4
     searches = ("/search", f"/search?q={quote(bait)}", f"/show/{quote(bait)}x")
-    for path in ("?settled=1", f"/cases/{case.id}", "/graph", "/health", *searches, *shown):
+    searches += ("", "/nodes", "/gaps", "/all/tag", f"/search?tag={quote(bait)}")
+    searches += (f"/edit/{lesson.id}", f"/new?disputes={lesson.id}", f"/graph?around={quote(bait)}")
+    searches += (f"/graph?around=domain:{quote(bait)}", f"/graph?around={lesson.id}")
+    for path in ("?settled=1", f"/cases/{case.id}", "/graph", *searches, *shown):
         page.goto(f"{hub.url}/ui{path}")
         assert "<script>ran=1</script>" in page.locator("main").text_content(), path
         assert page.evaluate("window.ran") is None

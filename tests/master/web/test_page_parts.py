@@ -1,17 +1,20 @@
 import re
+from datetime import date, timedelta
 from html.parser import HTMLParser
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from misakanet.hub.words import chinese, language_for
+from misakanet.hub.words import Words, chinese, language_for
+from misakanet.master.web.chart import chart, periods
 from misakanet.master.web.diff import side_by_side
 from misakanet.master.web.markdown import RENDERED_CHARS, render_markdown
-from misakanet.master.web.picture import BOX_HEIGHT, MAX_ROWS, draw
+from misakanet.master.web.phrases import COUNTS, NAMES, known_messages, translated
 from misakanet.master.web.rendering import FOLDER
-from misakanet.model.graph import Edge, GraphData
+from misakanet.model.lesson import parse_lesson
 from misakanet.node.views.comparing import DIFF_LINES
+from misakanet.node.views.gains import Gain
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)
 TAGS = {"p", "h2", "h3", "h4", "h5", "h6", "a", "em", "strong", "s", "code", "pre", "hr", "br"}
@@ -20,7 +23,12 @@ PIECES = [
     *("<script>", "<img src=x onerror=a>", "<!--", "[a](", "![a](", ")", "<", ">", '"', "`", "```"),
     *("javascript:a", "JaVa&#83;cript:a", "data:image/png;base64,a", "//host", "https://a.example"),
     *("\n", "\n\n", "# ", "|a|b|\n|:-:|-:|\n", "[a]: ", "[a]", " ", "b.md", "2. ", "\x1b[0m"),
+    *("[[", "]]", "|", "#"),
 ]
+
+
+def any_lesson(targets):
+    return dict.fromkeys(targets, parse_lesson("lessons/db/锁.md", "Text."))
 
 
 class Tags(HTMLParser):
@@ -36,20 +44,28 @@ class Tags(HTMLParser):
 @seeded
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_markdown_yields_only_inert_tags_and_links(text):
-    for tag, attributes in Tags(render_markdown(text)).found:
-        assert tag in TAGS and attributes.keys() <= {"href", "rel", "class", "start"}
-        assert attributes.get("href", "https://").startswith(("https://", "/ui/show/"))
+    for tag, attributes in Tags(render_markdown(text, "a", any_lesson)).found:
+        assert tag in {*TAGS, "span"} and attributes.keys() <= {
+            "href",
+            "rel",
+            "class",
+            "start",
+            "id",
+        }
+        assert attributes.get("href", "https://").startswith(("https://", "/ui/show/", "#h-"))
+        assert re.fullmatch(r"h-[\w-]*", attributes.get("id", "h-"))
 
 
 def test_markdown_keeps_what_lessons_use():
     html = render_markdown(
-        "# Fix\n`a<b`\n\n|x|\n|-:|\n|1|\n\n[b](../db/锁.md) ![c](https://a.example/c)"
+        "# Fix\n`a<b`\n\n|x|\n|-:|\n|1|\n\n[b](../db/锁.md) ![c](https://a.example/c)",
+        find=any_lesson,
     )
     for part in (
-        "<h2>Fix",
+        '<h2 id="h-fix">Fix',
         "<code>a&lt;b",
         'class="align-right"',
-        "/ui/show/%E9%94%81",
+        "/ui/show/lessons/db/%E9%94%81",
         ">[c]</a>",
     ):
         assert part in html
@@ -97,31 +113,32 @@ def test_a_difference_far_down_a_long_text_is_still_shown():
     assert diff.cut and any(block.folded for block in diff.blocks)
 
 
-def test_a_large_graph_is_cut_to_its_linked_part_and_no_boxes_overlap():
-    nodes = {f"l{n}": {"name": "题" * 99, "type": "knowledge"} for n in range(500)}
-    nodes |= {f"d{n}": {"name": "d", "type": "domain"} for n in range(3)}
-    nodes |= {f"a{n}": {"name": "a", "type": "agent"} for n in range(70)}
-    edges = [Edge(f"l{n}", f"d{n % 3}", "belongs_to") for n in range(500)]
-    edges += [Edge(f"a{n % 70}", f"l{n}", "owns") for n in range(500)]
-    graph = GraphData(nodes, [*edges, Edge("l498", "l499", "related")])
-    picture = draw(graph)
-    assert (picture.shown, picture.total) == (MAX_ROWS, 500)
-    assert sum(curve.is_link for curve in picture.curves) == 1
-    for box in picture.boxes:
-        assert box.y >= 0 and box.y + BOX_HEIGHT <= picture.height and len(box.label) < 40
-        assert sum(o.x == box.x and abs(o.y - box.y) < BOX_HEIGHT for o in picture.boxes) == 1
-    assert {box.id for box in draw(graph, "l498").boxes if box.type == "knowledge"} == {
-        "l498",
-        "l499",
-    }
+@pytest.mark.parametrize(("days", "columns"), [(1, 1), (30, 30), (90, 13), (365, 12)])
+def test_a_chart_keeps_every_count_and_stays_inside_its_frame(days, columns):
+    start = date(2031, 1, 1)
+    by_day = {f"{start + timedelta(n)}": Gain(3 * n + 1, n, 1, 0, 0) for n in range(days)}
+    drawn = chart(found := periods(by_day), ("shown", "fixed"), nested=False)
+    assert len(found) == columns
+    assert sum(bar.value for bar in drawn.bars if bar.series == "fixed") == days
+    assert all(0 < bar.height <= 100 and 0 < bar.x < 100 - bar.width for bar in drawn.bars)
+
+
+def test_a_message_is_translated_with_its_values_and_an_unknown_one_is_kept():
+    words = Words("zh")
+    message = "This hub is on standby: {b} holds the lease. Use the active hub."
+    assert translated(words, message) == "此 hub 处于备用状态：{b} 持有租约。请使用主 hub。"
+    assert translated(words, "fatal: {odd}") == "fatal: {odd}"
+    for english, translation in known_messages().items():
+        assert set(re.findall(r"\{\w+\}", translation)) <= set(re.findall(r"\{\w+\}", english))
 
 
 def test_every_phrase_has_a_chinese_translation_with_the_same_fields():
     source = "".join(path.read_text("utf-8") for path in (FOLDER / "templates").iterdir())
     phrases = {found[1] for found in re.findall(r"""\b_\((["'])(.+?)\1[,)]""", source)}
-    assert len(phrases) > 100 and phrases <= chinese().keys()
-    for english, translated in chinese().items():
-        assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", translated))
+    phrases.update(*(group.values() for group in NAMES.values()), *COUNTS.values())
+    assert len(phrases) > 300 and phrases - chinese().keys() == set()
+    for english, translation in chinese().items():
+        assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", translation))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,9 @@
 
 import httpx
 
+from misakanet import Node
 from tests.master.running import SECRET, TITLE, disagree
+from tests.support import git
 
 
 def test_every_page_needs_a_live_session(swarm, hub):
@@ -12,16 +14,33 @@ def test_every_page_needs_a_live_session(swarm, hub):
         f"/ui/cases/{case.id}",
         "/ui/search",
         f"/ui/show/{case.versions[0].id}",
-        "/ui/graph",
+        "/ui/cases",
+        "/ui/graph?around=domain:network",
+        f"/ui/edit/{case.versions[0].id}",
     ]
     hub.sign_in()
     assert all(TITLE in hub.http.get(path).text for path in paths)
     form = hub.form(paths[1]) | {"winner": "v1"}
     hub.tokens.revoke_all(by="test")
-    for path in (*paths, "/ui/health"):
+    for path in (
+        *paths,
+        "/ui/health",
+        "/ui/new",
+        "/ui/nodes",
+        "/ui/gaps",
+        "/ui/proposals",
+        "/ui/all/tag",
+    ):
         for response in (hub.http.get(path), httpx.get(hub.url + path)):
             assert response.status_code == 401 and TITLE not in response.text
-    for action in (f"{paths[1]}/resolve", f"{paths[1]}/reopen", "/ui/sync"):
+    for action in (
+        f"{paths[1]}/resolve",
+        f"{paths[1]}/reopen",
+        "/ui/sync",
+        "/ui/new",
+        "/ui/act/retire",
+        paths[-1],
+    ):
         assert hub.http.post(action, data=form).status_code == 401
 
 
@@ -102,6 +121,15 @@ def test_empty_pages_and_bad_addresses_are_explained(hub):
         ("/ui/search?page=99", 200, "No lessons yet"),
         ("/ui/search?q=%22", 200, "Nothing found"),
         ("/ui/graph?around=nope", 200, "No lessons yet"),
+        ("/ui?days=1", 200, "misaka join URL"),
+        ("/ui?settled=1", 200, "No case has been settled"),
+        ("/ui/search?state=odd", 400, "is no state"),
+        ("/ui/search?gain=shown&days=3660&until=0001-01-02", 200, "No lesson fits"),
+        ("/ui/all/tag", 200, "None"),
+        ("/ui/proposals", 200, "review: true"),
+        ("/ui/gaps", 200, "gaps.share"),
+        ("/ui/edit/nope", 404, "No lesson is called"),
+        ("/ui/cases/ARB-0123456789", 410, "ends by itself"),
         ("/ui/health", 200, "all is well"),
         ("/ui/cases/nope", 404, "No case is called"),
         ("/ui/show/%00", 404, "No lesson is called"),
@@ -123,3 +151,54 @@ def test_the_judge_sees_why_a_case_was_raised_and_a_lessons_earlier_text(hub):
     assert "Pruning &lt;lost&gt; data" in hub.http.get(f"/ui/cases/{case}").text
     earlier = hub.http.get(f"/ui/show/{one}", params={"at": hub.node.history(one)[-1].commit})
     assert "Prune old images." in earlier.text
+
+
+def test_a_lessons_forms_need_our_own_page_and_have_the_tokens_rights(swarm, hub):
+    _, case = disagree(swarm, hub)
+    theirs, free = case.versions[0], hub.node.add("Disk", "Delete the logs.").lesson
+    hub.node.as_node("other").flag(free.id, "stale")
+    hub.http.post("/ui/login", data={"key": hub.token("build-3")})
+    page = f"/ui/show/{free.id}"
+    assert "/ui/act/keep" not in hub.http.get(page).text
+    form = hub.form(page) | {"note": "My <note>", "title": "T", "body": "My <note>"}
+    rival = form | {"lesson": theirs.path, "edition": theirs.rev}
+    for path, fields in (
+        ("/ui/act/keep", form | {"verb": "keep"}),
+        ("/ui/act/retire", rival),
+        (f"/ui/edit/{theirs.id}", rival),
+        ("/ui/act/retire", form | {"csrf": "other"}),
+        ("/ui/new", form | {"csrf": ""}),
+        (f"/ui/edit/{free.id}", form | {"csrf": ""}),
+    ):
+        before = hub.node.stamp
+        refused = hub.http.post(path, data=fields)
+        assert (refused.status_code, "My &lt;note&gt;" in refused.text) == (403, True), path
+        assert hub.node.stamp == before
+    assert hub.http.post("/ui/act/retire", data=form).status_code == 303
+    assert hub.node.show(free.id).lesson.header["retired_by"] == "build-3"
+    assert hub.tokens.audit.entries(1)[0]["action"] == "lesson.retire"
+
+
+def test_a_write_that_waits_for_review_or_counts_for_nothing_is_not_called_shared(swarm, hub):
+    hub.sign_in()
+    form = hub.form("/ui/new") | {"title": "Mine", "body": "Text."}
+    hub.http.post("/ui/new", data=form)
+    own = hub.http.post("/ui/act/confirm", data=hub.form("/ui/show/mine"), follow_redirects=True)
+    assert "own vote does not count" in own.text and "Saved" not in own.text
+
+    lead = swarm.join("lead")
+    with (lead.root / "swarm.yaml").open("a") as file:
+        file.write("review: true\n")
+    git(lead.root, "commit", "-am", "Ask for review")
+    git(lead.root, "push", "origin", "main")
+    hub.sync()
+    second = hub.http.post("/ui/new", data=form | {"title": "Second"}, follow_redirects=True)
+    assert "not yet shared. It waits for review" in second.text
+
+
+def test_no_page_shows_the_private_store_of_the_hubs_user(hub):
+    Node(name="me").add("A private walrus", "Only mine.", private=True, domain="walrus")
+    hub.sign_in()
+    for path in ("", "/search", "/search?q=private", "/graph", "/all/domain", "/new"):
+        assert "walrus" not in hub.http.get(f"/ui{path}").text
+    assert hub.http.get("/ui/edit/a-private-walrus").status_code == 404

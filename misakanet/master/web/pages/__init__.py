@@ -1,0 +1,1 @@
+"""The review page's routes, a file for each job."""
