@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import misakanet
-from benchmarks import learning, pointers, quality, several_stores, speed, swarm, traffic
+from benchmarks import learning, pages, pointers, quality, several_stores, speed, swarm, traffic
 from benchmarks.stores import Generator
 
 PARTS = (
@@ -22,6 +22,7 @@ PARTS = (
     "add",
     "pull",
     "growth",
+    "pages",
     "swarm",
 )
 
@@ -92,11 +93,13 @@ def _run(args: argparse.Namespace, work: Path) -> None:
         "pull": lambda stores: speed.pulling(stores, queries),
         "growth": lambda stores: speed.growing(stores, work),
     }
+    generator = Generator(args.corpus or Path(__file__).parent.parent / "lessons")
     if chosen := [part for name, part in parts.items() if name in args.only]:
-        generator = Generator(args.corpus or Path(__file__).parent.parent / "lessons")
         stores = [speed.Store(work, generator, size) for size in args.sizes]
         for part in chosen:
             part(stores)
+    if "pages" in args.only:
+        pages.run(generator, queries, work)
     if "swarm" in args.only:
         swarm.run(work, args.nodes)
 

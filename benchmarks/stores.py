@@ -80,7 +80,7 @@ class Generator:
             write(root, path, text)
             if len(named) < events // 2:
                 named.append(parse_lesson(path, text))
-        for seq, payload in enumerate(_events(named, events)):
+        for seq, payload in enumerate(random_events(named, events)):
             at = f"2026-{seq % 12 + 1:02}-20"
             event = make_event(
                 payload | {"node": f"node-{seq // 12 % NODES}", "seq": seq, "at": at}
@@ -93,7 +93,7 @@ def write(root: Path, path: str, text: str) -> None:
     (root / path).write_text(text, encoding="utf-8")
 
 
-def _events(lessons: list[Lesson], count: int) -> Iterator[dict[str, Any]]:
+def random_events(lessons: list[Lesson], count: int) -> Iterator[dict[str, Any]]:
     """90% votes, 8% feedback, 1% disputes and 1% verdicts."""
     rng = random.Random(0)
     for number in range(count):
