@@ -43,7 +43,7 @@ class Deliveries:
             report = exchange()
         finally:
             self._running_since = None
-        self.problem = report.delivery.warning if report.delivery.proposal else report.problem
+        self.problem = report.fault
         self.is_stalled = bool(self.problem) and time.monotonic() - started > _QUICK_SECONDS
         return report
 

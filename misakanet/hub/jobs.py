@@ -142,8 +142,8 @@ class Jobs:
         if full:
             self._context.requests.prune()
             self._context.outbox.prune()
-        if report.problem:
-            raise MisakaError(f"{report.problem}.")
+        if report.fault:
+            raise MisakaError(f"{report.fault}.")
 
     def _decide(self) -> None:
         self._write(self._node.decide)

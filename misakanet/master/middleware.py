@@ -16,9 +16,10 @@ from misakanet.files import size_text
 from misakanet.hub.web_address import PAGES
 from misakanet.master import address
 from misakanet.master.auth.caller import Caller
-from misakanet.master.error_responses import Refused, json_failure
+from misakanet.master.error_responses import Refused, json_failure, status_of
 from misakanet.master.site import Site
 from misakanet.master.token_manager import Grant
+from misakanet.master.web.rendering import failure_page
 from misakanet.model.structured import load_json
 
 BODY_BYTES = 4 * 1024 * 1024
@@ -88,7 +89,10 @@ class RequestChecks:
         except ClientDisconnect:
             return None
         except MisakaError as error:
-            return await json_failure(error)(scope, receive, send_with_headers)
+            # A page names the hub, which a request for another host must not learn.
+            is_form = is_page(scope["path"]) and status_of(error) in (408, 413)
+            refusal = failure_page(request, error) if is_form else json_failure(error)
+            return await refusal(scope, receive, send_with_headers)
 
         unread = [{"type": "http.request", "body": body}]
 

@@ -79,10 +79,10 @@ class Browsing(Workspace):
         until: date | None = None,
         among: Iterable[str] | None = None,
     ) -> Listing:
-        """The lessons that pass every filter, newest first. Skills are listed only by `kind`.
+        """The lessons that pass every filter, newest first. `kind` can ask for skills.
 
-        With a `gain`, those that had it in the `days` that end with `until`, the most first.
-        With `among`, the lessons and skills at those paths, in that order.
+        With a `gain`, the lessons and skills that had it in the `days` that end with `until`, the
+        most first. With `among`, those at these paths, in that order.
         """
         from misakanet.node.views.gains import gains_in
 
@@ -114,7 +114,7 @@ class Browsing(Workspace):
                 (lesson.kind,),
             )
             missed = [at for at, value in filters if value not in values[at]]
-            if lesson.kind == "skill" and not kind and among is None:
+            if lesson.kind == "skill" and not (kind or gain) and among is None:
                 missed.append(FACETS.index("kind"))
             if not missed:
                 listed.append(entry)

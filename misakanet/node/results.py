@@ -245,6 +245,11 @@ class SyncReport(NamedTuple):
         """Why this clone and the remote still differ. Empty if they do not."""
         return self.delivery.reason or self.delivery.warning
 
+    @property
+    def fault(self) -> str:
+        """As `problem`, but work that only waits for its review is none."""
+        return self.delivery.warning if self.delivery.in_review else self.problem
+
     def to_json(self) -> dict[str, Any]:
         return self.delivery.to_json() | {
             "pulled": self.delivery.state != "local" and not self.delivery.warning,

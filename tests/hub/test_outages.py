@@ -97,6 +97,26 @@ def test_a_push_that_is_refused_is_never_called_shared(swarm, serve):
     assert answer["delivery"] == "queued" and "closed for repairs" in answer["reason"]
 
 
+def test_work_that_waits_for_review_is_no_outage_and_hides_none(swarm, serve):
+    lead = swarm.join("lead")
+    with (lead.root / "swarm.yaml").open("a") as file:
+        file.write("review: true\n")
+    git(lead.root, "commit", "-am", "Ask for review")
+    git(lead.root, "push", "origin", "main")
+    hub, line = serve("hub", **{"hub.poll_seconds": 0.2, "hub.lease": False})
+
+    def poll():
+        return hub.service.health()["jobs"]["poll"]
+
+    assert post(hub, "alpha")["in_review"]
+    for _ in range(2):  # The first may have begun before the write.
+        before = poll()["last_run"]
+        wait_for(lambda before=before: poll()["last_run"] != before)
+    assert hub.service.health()["ok"]
+    line.mode = "refusing"
+    wait_for(lambda: poll()["state"] == "failing")
+
+
 @pytest.mark.parametrize("mode", ["refusing", "hanging"])
 def test_in_a_partition_both_sides_save_and_one_hub_is_active(swarm, serve, webhook, mode):
     settings = ENDLESS | {"hub.lease_seconds": 10}

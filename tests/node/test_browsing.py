@@ -1,7 +1,7 @@
 import pytest
 
 from misakanet.errors import InvalidInput, StaleLesson
-from tests.support import git, misaka, misaka_json
+from tests.support import git, misaka, misaka_json, report_usage
 
 
 def test_each_count_is_what_choosing_that_value_would_give(node):
@@ -21,6 +21,27 @@ def test_each_count_is_what_choosing_that_value_would_give(node):
             assert len(node.browse(**chosen | {facet: value}).entries) == count, (facet, value)
     with pytest.raises(InvalidInput, match="is no state"):
         node.browse(state="gone")
+
+
+def test_the_map_and_the_gains_count_as_their_lists_do(node):
+    node.add("One", "First.", domain="Net")
+    node.add("Two", "Second.", domain="net")
+    node.submit_skills({"agent_id": "me", "skills": [{"id": "s", "domain": "NET"}]})
+    report_usage(node, 0, node.show("s").lesson, shown=2)
+
+    atlas = node.atlas()
+    assert [(each.size, each.skills) for each in atlas.regions] == [(2, 1)]
+    for name in ("Net", "net", "NET"):
+        assert len(atlas.around(atlas.find(f"domain:{name}"))) == 3
+    listing = node.browse(gain="shown")
+    listed = sum(listing.gains[each.lesson.path].shown for each in listing.entries)
+    assert listed == node.overview().gain.shown == 2
+
+
+def test_a_history_says_that_the_lesson_was_replaced(node):
+    old = node.add("Old", "First.").lesson
+    node.add("New", "Second.", supersedes=old.id)
+    assert [step.summary for step in node.history(old.id)] == ["Replaced by: New", "Add: Old"]
 
 
 def test_an_edition_guards_the_fields_that_a_rev_does_not(node):
@@ -67,7 +88,7 @@ def test_the_atlas_has_the_edges_of_the_whole_graph(node):
             for edge in whole.edges
             if name in edge[:2]
         }, name
-    assert [region[:2] for region in atlas.regions] == [("a", 2), ("b", 1), ("c", 1)]
+    assert [region[:3] for region in atlas.regions] == [("a", 1, 1), ("b", 1, 0), ("c", 1, 0)]
     assert atlas.regions[0].neighbours == ("b",) and atlas.find(one.path).name == "One"
     node.as_node("other").confirm(one.id)
     assert node.atlas() is atlas

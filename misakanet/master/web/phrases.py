@@ -135,6 +135,7 @@ NAMES = {
         "unchanged": "That was already so, and nothing changed.",
         "own": "An author's own vote does not count. To correct it, edit or retire it.",
         "synced": "Synced.",
+        "in_review": "Synced, except for the hub's own work, which waits for review.",
         "behind": "The sync did not finish. The hub will try again.",
     },
     "saved": {
@@ -147,6 +148,7 @@ NAMES = {
 COUNTS = {
     "node": ("1 node", "{count} nodes"),
     "lesson": ("1 lesson", "{count} lessons"),
+    "skill": ("1 skill", "{count} skills"),
     "result": ("1 result", "{count} results"),
     "domain": ("1 domain", "{count} domains"),
     "link": ("1 link", "{count} links"),
@@ -155,7 +157,7 @@ COUNTS = {
     "day": ("1 day", "{count} days"),
 }
 _COMMITS = {"Add": "Added", "Update": "Added to", "Edit": "Edited"}
-_COMMITS |= {"Retire": "Retired", "Restore": "Restored"}
+_COMMITS |= {"Retire": "Retired", "Restore": "Restored", "Replaced by": "Replaced"}
 _LONGEST_MESSAGE = 2000
 _LINK = re.compile(r"(?<![\w\]])\[([^\[\]]+)\]\([^()\s]*\)|\[\[(\w[^\[\]]*)\]\]")
 _FIELD = re.compile(r"\{(\w+)\}")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from misakanet.model.graph import CONTENT_TYPES, GraphData, agent_id, domain_id
 from misakanet.model.standing import authors
+from misakanet.model.text import fold_case
 from misakanet.node.views.survey import Entry, Survey
 
 
@@ -31,7 +32,8 @@ class Step(NamedTuple):
 class Region(NamedTuple):
     domain: str
     size: int
-    """Its live lessons and skills."""
+    """Its live lessons."""
+    skills: int
     links: int
     """The edges that they have to lessons and skills."""
     neighbours: tuple[str, ...]
@@ -44,7 +46,10 @@ class Atlas:
     def __init__(self, survey: Survey, linked: GraphData) -> None:
         self.stamp = survey.graph_stamp
         self._survey = survey
-        self._places = {id: _from_node(id, node) for id, node in linked.nodes.items()}
+        first: dict[str, str] = {}
+        names = dict.fromkeys(each.lesson.domain for each in survey.newest_first)
+        self._spellings = {name: first.setdefault(fold_case(name), name) for name in names}
+        self._places = {id: self._from_node(id, node) for id, node in linked.nodes.items()}
         for id, node in linked.nodes.items():
             self._places |= dict.fromkeys(node.get("merged", ()), self._places[id])
         self._steps: dict[str, list[Step]] = defaultdict(list)
@@ -58,15 +63,16 @@ class Atlas:
     @cached_property
     def regions(self) -> list[Region]:
         """Every domain, the largest first. One whose lessons are all retired has a size of 0."""
-        sizes = Counter(dict.fromkeys((e.lesson.domain for e in self._survey.newest_first), 0))
-        sizes.update(each.lesson.domain for each in self._lessons if each.standing.live)
+        sizes, skills = Counter(dict.fromkeys(self._spellings.values(), 0)), Counter[str]()
+        sizes.update(self._spelled(each.lesson.domain) for each in self._survey.live)
         reached: dict[str, Counter[str]] = defaultdict(Counter)
         for place in set(self._places.values()):
             if place.domain and place.is_live:
-                sizes[place.domain] += place.type == "skill"
+                sizes.setdefault(place.domain, 0)
+                skills[place.domain] += place.type == "skill"
                 reached[place.domain].update(step.place.domain for step in self.links(place))
         return [
-            Region(name, size, reached[name].total(), _others(reached[name], name))
+            Region(name, size, skills[name], reached[name].total(), _others(reached[name], name))
             for name, size in sorted(sizes.items(), key=lambda each: (-each[1], each[0]))
         ]
 
@@ -75,12 +81,13 @@ class Atlas:
         if name in self._places:
             return self._places[name]
         kind, _, rest = name.partition(":")
-        if kind in ("domain", "agent") and self.around(place := Place(name, rest, kind)):
+        place = self._domain(rest) if kind == "domain" else Place(name, rest, kind)
+        if kind in ("domain", "agent") and self.around(place):
             return place
         entry = self._survey.entries.get(name) or self._survey.named(name, name)
         if entry and entry.lesson.kind == "skill":
             return self._places.get(entry.lesson.id)
-        return _from_entry(entry) if entry else None
+        return self._from_entry(entry) if entry else None
 
     def around(self, place: Place) -> list[Step]:
         """Of a domain or an agent, the most linked lessons come first, and retired ones last."""
@@ -99,28 +106,34 @@ class Atlas:
 
     def _from_headers(self, place: Place) -> Iterator[Step]:
         if place.type == "domain":
-            found = (each for each in self._lessons if each.lesson.domain == place.name)
-            yield from (Step(_from_entry(each), "belongs_to", "domain", False) for each in found)
+            found = (e for e in self._lessons if self._spelled(e.lesson.domain) == place.name)
+            yield from (Step(self._from_entry(e), "belongs_to", "domain", False) for e in found)
         elif place.type == "agent":
             found = (each for each in self._lessons if place.name in authors(each.lesson))
-            yield from (Step(_from_entry(each), "owns", "author", True) for each in found)
+            yield from (Step(self._from_entry(each), "owns", "author", True) for each in found)
         elif entry := self._survey.entries.get(place.id):
-            domain = Place(domain_id(place.domain), place.domain, "domain")
-            yield Step(domain, "belongs_to", "domain", True)
+            yield Step(self._domain(place.domain), "belongs_to", "domain", True)
             for name in sorted(authors(entry.lesson) - {"unknown"}):
                 yield Step(Place(agent_id(name), name, "agent"), "owns", "author", False)
+
+    def _spelled(self, domain: str) -> str:
+        """Domains that differ only in case are one, as in lists."""
+        return self._spellings.get(domain, domain)
+
+    def _domain(self, name: str) -> Place:
+        return Place(domain_id(self._spelled(name)), self._spelled(name), "domain")
+
+    def _from_entry(self, entry: Entry) -> Place:
+        lesson, domain = entry.lesson, self._spelled(entry.lesson.domain)
+        return Place(lesson.path, lesson.title, "knowledge", domain, entry.standing.live)
+
+    def _from_node(self, id: str, node: Mapping[str, object]) -> Place:
+        is_live = node.get("status") not in ("retired", "superseded", "loser", "copy")
+        name, kind, domain = (str(node.get(key, "")) for key in ("name", "type", "domain"))
+        if kind == "domain":
+            return self._domain(name)
+        return Place(str(node.get("path") or id), name, kind, self._spelled(domain), is_live)
 
 
 def _others(reached: Counter[str], own: str) -> tuple[str, ...]:
     return tuple(sorted(reached.keys() - {own, ""}, key=lambda name: (-reached[name], name)))
-
-
-def _from_entry(entry: Entry) -> Place:
-    lesson = entry.lesson
-    return Place(lesson.path, lesson.title, "knowledge", lesson.domain, entry.standing.live)
-
-
-def _from_node(id: str, node: Mapping[str, object]) -> Place:
-    is_live = node.get("status") not in ("retired", "superseded", "loser", "copy")
-    name, kind, domain = (str(node.get(key, "")) for key in ("name", "type", "domain"))
-    return Place(str(node.get("path") or id), name, kind, domain, is_live)

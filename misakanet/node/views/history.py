@@ -44,7 +44,7 @@ def history(catalog: Catalog, log: FileLog, lesson: Lesson) -> list[Revision]:
                 steps.append(Revision(case.resolved_at, case.judge, one_line(summary)))
     commits = _commits(Repo(catalog.root), log, lesson)
     silent = [new for new, old in pairwise(commits) if _only_wrote_the_id(old, new)]
-    steps = steps[::-1] + [each.step for each in commits if each not in silent]
+    steps = steps[::-1] + [_told(each) for each in commits if each not in silent]
     return sorted(steps, key=lambda step: step.date, reverse=True)
 
 
@@ -78,6 +78,14 @@ def _commits(repo: Repo, log: FileLog, lesson: Lesson) -> list[_Commit]:
     )
     own = ("", lesson.id, lesson.alternative_of, *lesson.aliases)
     return [each for each in commits if each.id in own]
+
+
+def _told(commit: _Commit) -> Revision:
+    """The commit that adds a successor also retires this lesson, and has the successor's title."""
+    verb, _, title = commit.step.summary.partition(": ")
+    if verb == "Add" and split(commit.text).header.get("superseded_by"):
+        return commit.step._replace(summary=f"Replaced by: {title}")
+    return commit.step
 
 
 def _only_wrote_the_id(old: _Commit, new: _Commit) -> bool:

@@ -97,11 +97,12 @@ def test_a_stale_form_is_refused_and_keeps_the_typed_text(swarm, hub, browser):
     hub.sync()
     press(page, "Save")
     assert "nothing was saved" in said(page)
-    assert "Tags: disk" in page.inner_text(".diff")
+    assert "Delete the logs." in page.inner_text(".diff")
     assert page.get_by_label("Text").input_value() == "Rotate the logs.\n\n<daily> 每天"
     assert hub.node.show(lesson.id).lesson.body == "Delete the logs."
     press(page, "Save")
-    assert hub.node.show(lesson.id).lesson.body.endswith("<daily> 每天")
+    saved = hub.node.show(lesson.id).lesson
+    assert saved.body.endswith("<daily> 每天") and saved.tags == ("disk",)
 
     alice.sync()
     alice.edit(lesson.id, "Compress the logs.")
@@ -115,6 +116,20 @@ def test_a_stale_form_is_refused_and_keeps_the_typed_text(swarm, hub, browser):
     hub.sync()
     act(page, "flag", "Flag this lesson", note="Too late.")
     assert "nothing was saved" in said(page) and "Too late." in page.inner_text("main")
+
+
+def test_saving_again_does_not_undo_a_retirement_and_warns_of_control_characters(hub, browser):
+    (hub.node.root / "lessons/red.md").write_text("---\ndomain: sh\n---\n# Red\n\nUse \x1b[31m.\n")
+    hub.node.sync()
+    page = signed_in(browser, hub, "/edit/red")
+    assert "has control characters" in page.inner_text("main")
+    page.get_by_label("Domain").fill("")
+    hub.node.retire("red", "Dangerous.")
+    press(page, "Save")
+    assert "This was retired" in page.inner_text("main")
+    press(page, "Save")
+    saved = hub.node.show("red").lesson
+    assert (saved.retired, saved.domain, saved.body) == (True, "general", "# Red\n\nUse \x1b[31m.")
 
 
 def test_a_draft_outlives_the_sign_in_and_is_still_checked_for_staleness(hub, browser):

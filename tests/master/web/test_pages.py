@@ -194,6 +194,14 @@ def test_a_write_that_waits_for_review_or_counts_for_nothing_is_not_called_share
     hub.sync()
     second = hub.http.post("/ui/new", data=form | {"title": "Second"}, follow_redirects=True)
     assert "not yet shared. It waits for review" in second.text
+    synced = hub.http.post("/ui/sync", data=hub.form("/ui/health"), follow_redirects=True)
+    assert "own work, which waits for review" in synced.text
+
+
+def test_a_form_that_is_too_large_gets_a_page(hub):
+    hub.sign_in()
+    refused = hub.http.post("/ui/new", data={"body": "长" * 500_000})
+    assert refused.status_code == 413 and "<main>" in refused.text and "4 MB" in refused.text
 
 
 def test_no_page_shows_the_private_store_of_the_hubs_user(hub):

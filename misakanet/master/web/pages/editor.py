@@ -15,15 +15,15 @@ from misakanet.master.web.pages.lesson import rendered
 from misakanet.master.web.rendering import page
 from misakanet.master.web.session import Visitor
 from misakanet.model import reach
-from misakanet.model.lesson import Lesson
-from misakanet.model.text import printable
+from misakanet.model.lesson import DEFAULT_DOMAIN, Lesson
+from misakanet.model.text import digest, printable
 from misakanet.node import Node, Saved
 
 router = APIRouter()
 _FIELDS = ("title", "body", "domain", "tags", "status", "applies", "expires")
 _STALE = (
-    "This lesson has changed since you opened it, so nothing was saved. Your text is below. "
-    "Compare it with the lesson as it is now: saving again replaces that."
+    "This lesson has changed since you opened it, so nothing was saved. What you changed is "
+    "below. Compare it with the lesson as it is now: saving again replaces those parts."
 )
 
 
@@ -83,7 +83,10 @@ def save(request: Request, form: Posted, caller: Visitor, name: str) -> Response
         if not isinstance(request.state.refusal, StaleLesson):
             return _editor(request, caller, form, lesson)
         # The page now shows what changed, so the next save is no longer a blind one.
-        request.state.typed = Fields(form, edition=lesson.edition)
+        present, started = _values_of(lesson), form["started"].split()
+        untouched = [name for name in _FIELDS if digest(name, form[name]) in started]
+        renewed = {name: present[name] for name in (*untouched, "edition", "started")}
+        request.state.typed = Fields(form | renewed)
         return _editor(request, caller, form, lesson, is_stale=True)
 
     return answer(request, form, work, again)
@@ -128,14 +131,15 @@ def _editor(
         if present and "body" in changed
         else None,
         domains=node.domains(),
+        has_controls=bool(lesson and printable(lesson.body) != lesson.body),
     )
 
 
 def _values_of(lesson: Lesson) -> Fields:
-    """As the form shows them."""
+    """As the form shows them. `started` tells later which of them the person left alone."""
     expires = reach.expiry_in(lesson.header)
     applies = lesson.header.get("applies") or []
-    return Fields(
+    values = Fields(
         title=lesson.title,
         body=printable(lesson.body),
         domain=lesson.domain,
@@ -145,11 +149,14 @@ def _values_of(lesson: Lesson) -> Fields:
         expires=expires.isoformat() if expires else "",
         edition=lesson.edition,
     )
+    return Fields(values, started=" ".join(digest(name, values[name]) for name in _FIELDS))
 
 
 def _options(fields: dict[str, str], form: Fields) -> dict[str, Any]:
     """The keywords of `Node.add` or `Node.edit`."""
     options: dict[str, Any] = {k: v if k == "body" else v.strip() for k, v in fields.items()}
+    if options.get("domain") == "":
+        options["domain"] = DEFAULT_DOMAIN
     if "applies" in options:
         options["applies"] = [each for each in options["applies"].split(";") if each.strip()]
     error = form["error"] if form["error"].strip() else None

@@ -31,6 +31,7 @@ def sync(request: Request, form: Posted, caller: Visitor, site: TheSite) -> Resp
         report = caller.sync(site.sync)
         if not report.delivery.warning:
             caller.node.fetch_proposals()
-        return RedirectResponse(url("health", did="behind" if report.problem else "synced"), 303)
+        did = "behind" if report.fault else "in_review" if report.problem else "synced"
+        return RedirectResponse(url("health", did=did), 303)
 
     return answer(request, form, work, lambda: health(request, caller, site))
