@@ -12,15 +12,13 @@ router = APIRouter(prefix="/arbitration", tags=["cases"])
 
 class NamedCase(BaseModel):
     case_id: str
-
-
-class Reopening(NamedCase):
     seen: list[str] | None = Field(
         None, description="The case's `verdicts`, as read. If it now has others, it is refused."
     )
 
 
-class Verdict(NamedCase):
+class Verdict(BaseModel):
+    case_id: str
     winner_id: str = Field(description="A label, a version's id, both, duplicate or neither.")
     notes: str = ""
     seen: list[str] | None = Field(
@@ -54,6 +52,6 @@ def resolve(caller: Master, body: Verdict) -> Json:
 
 
 @router.post("/reopen", response_model=shapes.Written)
-def reopen(caller: Master, body: Reopening) -> Json:
+def reopen(caller: Master, body: NamedCase) -> Json:
     """Undo a verdict. Master only."""
     return caller.reopen(body.case_id, body.seen).to_json()
