@@ -17,7 +17,9 @@ class GitLine:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"git://127.0.0.1:{self._listener.getsockname()[1]}/{swarm.remote.name}"
         git(node.root, "remote", "set-url", "origin", self.url)
-        threading.Thread(target=self._accept, daemon=True).start()
+        self._is_closed = False
+        self._accepting = threading.Thread(target=self._accept, daemon=True)
+        self._accepting.start()
 
     def mend(self):
         self.mode = "up"
@@ -25,19 +27,20 @@ class GitLine:
             self.hung.pop().close()
 
     def close(self):
+        # A thread left in `accept` could serve this repo to a later test with the same descriptor.
+        self._is_closed = True
+        with socket.create_connection(self._listener.getsockname()):
+            self._accepting.join()
         self.mend()
         self._listener.close()
 
     def _accept(self):
-        while True:
-            try:
-                connection, _ = self._listener.accept()
-            except OSError:
-                return
-            if self.mode == "hanging":
-                self.hung.append(connection)
-            elif self.mode == "refusing":
+        while not self._is_closed:
+            connection, _ = self._listener.accept()
+            if self._is_closed or self.mode == "refusing":
                 connection.close()
+            elif self.mode == "hanging":
+                self.hung.append(connection)
             else:
                 threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
 
