@@ -89,6 +89,14 @@ def fold_case(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+class Spellings(dict[str, str]):
+    """Maps names that differ only in case to the first of them that was looked up."""
+
+    def __missing__(self, name: str) -> str:
+        self[name] = self.setdefault(fold_case(name), name)
+        return self[name]
+
+
 def digest(*parts: str, length: int = 16) -> str:
     """A short, stable hash of some strings."""
     return hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:length]

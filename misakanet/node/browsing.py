@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from misakanet.errors import InvalidInput
 from misakanet.model import reach
 from misakanet.model.lesson import LessonInfo
-from misakanet.model.text import fold_case, one_line
+from misakanet.model.text import Spellings, one_line
 from misakanet.node.workspace import Workspace
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.lookup import look_up
@@ -55,14 +55,6 @@ class ErrorMatch(NamedTuple):
     nodes: tuple[str, ...]
 
 
-class _Spellings(dict[str, str]):
-    """Maps names that differ only in case to the first of them that was looked up."""
-
-    def __missing__(self, name: str) -> str:
-        self[name] = self.setdefault(fold_case(name), name)
-        return self[name]
-
-
 class Browsing(Workspace):
     """Of the store that this node writes to, and no other."""
 
@@ -99,7 +91,7 @@ class Browsing(Workspace):
             entries = [each for each in entries if amounts.get(each.lesson.path)]
             entries.sort(key=lambda each: -amounts[each.lesson.path])
 
-        spelled = _Spellings()
+        spelled = Spellings()
         wanted = (state, domain and spelled[domain], tag and spelled[tag], author, kind)
         filters = [(at, value) for at, value in enumerate(wanted) if value]
         seen: list[list[str]] = [[] for _ in FACETS]
@@ -130,7 +122,9 @@ class Browsing(Workspace):
 
     def entry(self, name: str) -> "Entry":
         """One lesson with its unanswered flags, and what came of the pointers to it."""
-        return self._read(lambda catalog: self._survey().entries[look_up(catalog, name).path])
+        return self._read_surveyed(
+            lambda catalog, survey: survey.entries[look_up(catalog, name).path]
+        )
 
     def error_matches(self, name: str) -> list[ErrorMatch]:
         """The errors that nodes said a lesson also fixes, and then those it is unrelated to."""

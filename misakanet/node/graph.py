@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from misakanet.node.plans.change import Change
     from misakanet.node.plans.graph_edits import GraphPlans
     from misakanet.node.views.atlas import Atlas
+    from misakanet.node.views.survey import Survey
     from misakanet.storage.catalog import Catalog
     from misakanet.storage.knowledge_graph import KnowledgeGraph
 
@@ -51,13 +52,13 @@ class Graph(StoreSet):
         from misakanet.node.views.atlas import Atlas
         from misakanet.storage.graph_source import linked_graph
 
-        def update(catalog: "Catalog") -> Atlas:
-            survey, atlas = self._survey(), self._latest.atlas
+        def update(catalog: "Catalog", survey: "Survey") -> Atlas:
+            atlas = self._latest.atlas
             if not atlas or atlas.stamp != survey.graph_stamp:
                 atlas = self._latest.atlas = Atlas(survey, linked_graph(catalog))
             return atlas
 
-        return self._read(update)
+        return self._read_surveyed(update)
 
     def graph_node(self, name: str) -> dict[str, Any]:
         """The node meant by a node's id, a skill, a lesson, or the name of a domain or an agent."""

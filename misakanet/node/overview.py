@@ -99,8 +99,7 @@ class Overviewing(Workspace):
         from misakanet.node.views.gains import gains_in
         from misakanet.orchestrator.arbitration_queue import ArbitrationQueue
 
-        self._survey()  # Outside the snapshot, a first survey does not hold up other readers.
-        survey, cases = self._read(lambda catalog: (self._survey(), catalog.cases()))
+        survey, cases = self._read_surveyed(lambda catalog, survey: (survey, catalog.cases()))
         today = self.clock().date()
         gains = gains_in(survey, days, today)
         worried = survey.remembered(("concerns", today), lambda: _by_concern(survey, today))

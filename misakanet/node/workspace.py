@@ -151,13 +151,18 @@ class Workspace:
 
     def _survey(self) -> "Survey":
         """Every lesson with its votes. The first call reads them all, and later ones the news."""
+        return self._read_surveyed(lambda _, survey: survey)
+
+    def _read_surveyed(self, task: "Callable[[Catalog, Survey], T]") -> T:
+        """Run `task` on one snapshot and its survey."""
         from misakanet.node.views.survey import lessons_alone, surveyed
 
+        # Outside the snapshot, a first survey does not hold up other readers.
         start = self._latest.survey or lessons_alone(self._read)
 
-        def update(catalog: Catalog) -> "Survey":
+        def update(catalog: Catalog) -> T:
             self._latest.survey = surveyed(catalog, self._latest.survey or start)
-            return self._latest.survey
+            return task(catalog, self._latest.survey)
 
         return self._read(update)
 

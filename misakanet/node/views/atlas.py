@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from misakanet.model.graph import CONTENT_TYPES, GraphData, agent_id, domain_id
 from misakanet.model.standing import authors
-from misakanet.model.text import fold_case
+from misakanet.model.text import Spellings
 from misakanet.node.views.survey import Entry, Survey
 
 
@@ -46,9 +46,8 @@ class Atlas:
     def __init__(self, survey: Survey, linked: GraphData) -> None:
         self.stamp = survey.graph_stamp
         self._survey = survey
-        first: dict[str, str] = {}
-        names = dict.fromkeys(each.lesson.domain for each in survey.newest_first)
-        self._spellings = {name: first.setdefault(fold_case(name), name) for name in names}
+        spelled = Spellings()
+        self._spellings = {e.lesson.domain: spelled[e.lesson.domain] for e in survey.newest_first}
         self._places = {id: self._from_node(id, node) for id, node in linked.nodes.items()}
         for id, node in linked.nodes.items():
             self._places |= dict.fromkeys(node.get("merged", ()), self._places[id])
