@@ -8,7 +8,17 @@ import tempfile
 from pathlib import Path
 
 import misakanet
-from benchmarks import learning, pages, pointers, quality, several_stores, speed, swarm, traffic
+from benchmarks import (
+    learning,
+    pages,
+    pointers,
+    quality,
+    several_stores,
+    speed,
+    swarm,
+    traffic,
+    writing,
+)
 from benchmarks.stores import Generator
 
 PARTS = (
@@ -20,6 +30,8 @@ PARTS = (
     "search",
     "server",
     "add",
+    "aged",
+    "mcp",
     "pull",
     "growth",
     "pages",
@@ -45,8 +57,9 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--semantic", action="store_true", help="measure the model's quality too")
     parser.add_argument("--work", type=Path, help="keep the generated stores here, and reuse them")
+    parser.add_argument("--baseline", type=Path, help="another release's checkout, to compare with")
     args = parser.parse_args()
-    for path in filter(None, (args.corpus, args.queries, args.sets)):
+    for path in filter(None, (args.corpus, args.queries, args.sets, args.baseline)):
         if not path.exists():
             parser.error(f"{path} does not exist")
 
@@ -89,7 +102,7 @@ def _run(args: argparse.Namespace, work: Path) -> None:
     parts = {
         "search": lambda stores: speed.searching(stores, queries),
         "server": lambda stores: speed.serving(stores, queries),
-        "add": speed.adding,
+        "add": lambda stores: writing.adding(stores, args.baseline),
         "pull": lambda stores: speed.pulling(stores, queries),
         "growth": lambda stores: speed.growing(stores, work),
     }
@@ -98,6 +111,10 @@ def _run(args: argparse.Namespace, work: Path) -> None:
         stores = [speed.Store(work, generator, size) for size in args.sizes]
         for part in chosen:
             part(stores)
+    if "aged" in args.only:
+        writing.joining_aged(generator, work)
+    if "mcp" in args.only:
+        writing.mcp_memory(generator, work)
     if "pages" in args.only:
         pages.run(generator, queries, work)
     if "swarm" in args.only:

@@ -124,25 +124,6 @@ def serving(stores: list[Store], queries: list[str]) -> None:
     )
 
 
-def adding(stores: list[Store]) -> None:
-    times: dict[str, list[float]] = {store.label: [] for store in stores}
-    for _ in range(7):
-        for store in stores:
-            word = os.urandom(4).hex()
-            body = f"The worker {word} timed out on start. Raise its limit."
-            cost = measure(
-                misaka(store.root, "add", "-t", f"Timeout {word}", "-d", "area-1", body, "--json")
-            )
-            assert json.loads(cost.output)["delivery"] == "shared"
-            times[store.label].append(cost.seconds)
-    smallest = median(times[stores[0].label])
-    rows = (
-        [label, f"{median(t) * 1000:,.0f}", f"{median(t) / smallest:.1f}x"]
-        for label, t in times.items()
-    )
-    table(["Lessons", "`add` with delivery, ms", "To the smallest"], rows)
-
-
 def pulling(stores: list[Store], queries: list[str]) -> None:
     def row(store: Store) -> list[str]:
         usual, after_sync, after_git, syncs = [], [], [], []
