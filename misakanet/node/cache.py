@@ -5,21 +5,21 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from json import JSONDecodeError
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from misakanet.files import patiently, remove
 from misakanet.model import layout
-from misakanet.model.lesson import Lesson
+from misakanet.node.building import Build
 from misakanet.node.registry import read_registry
 from misakanet.search.glossary import load_glossary
-from misakanet.search.index import VERSION, IndexDamaged, TextIndex
+from misakanet.search.index import VERSION, Entry, IndexDamaged, TextIndex
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.database import Busy, connect, transaction
 from misakanet.storage.catalog.index_queue import IndexQueue, IndexState
-from misakanet.storage.catalog.refresh import Progress, Refresher
+from misakanet.storage.catalog.refresh import SMALL_WORK, Mapper, Progress, Refresher
 from misakanet.storage.sqlite import delete_database
 
 if TYPE_CHECKING:
@@ -28,8 +28,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _CATALOG = "catalog.db"
-_BATCH = 10_000
-"""Lessons in one commit of the index. A killed build resumes from the last."""
+_BATCH = 20_000
+"""Lessons in one commit of the index. A killed build resumes from the last.
+
+tantivy merges eight segments of like size. These are too large to be merged with single lessons.
+"""
 _FAULTS = (sqlite3.DatabaseError, IndexDamaged, OSError, UnicodeError, JSONDecodeError)
 _MEMORY_SECONDS = 300.0
 """How long the cache stays in memory before the disk is tried again."""
@@ -47,6 +50,8 @@ class Cache:
         self.in_memory = False
         self._disk_failed_at = 0.0
         self._lock = threading.RLock()
+        self._build = Build(root, folder)
+        self._is_behind = False
         self._active: Catalog | None = None
         self._refresher: Refresher | None = None
         self._inode = 0
@@ -57,7 +62,10 @@ class Cache:
         self._embedded = ""
 
     def use(self, task: Callable[[Catalog], T], thorough: bool = False, wait: bool = True) -> T:
-        """Run a task that only reads, on a fresh catalog. It is run again after any repair."""
+        """Run a task that only reads, on a fresh catalog. It is run again after any repair.
+
+        With `wait` off, large work is left to a background process, and the task sees what is done.
+        """
         with self._lock:
             if self._active:
                 return task(self._active)
@@ -73,13 +81,44 @@ class Cache:
     def _run(self, task: Callable[[Catalog], T], thorough: bool, wait: bool) -> T:
         refresher = self._open()
         catalog = refresher.catalog
-        with suppress(Busy):
-            refresher.refresh(self.progress, thorough, wait, read_registry().muted)
+        self._is_behind = not (wait or self.in_memory) and self._build.is_running()
+        if not self._is_behind:
+            muted = read_registry().muted
+            with suppress(Busy):
+                refresher.refresh(self.progress, thorough, wait, muted, lambda: self._large(wait))
         self._active = catalog
         try:
             return task(catalog)
         finally:
             self._active = None
+
+    @contextmanager
+    def _large(self, wait: bool) -> Iterator[Mapper]:
+        """Around large work, which other processes share. Raises Busy if it was handed over."""
+        if not (wait or self.in_memory):
+            self._is_behind = True
+            self._build.start()
+            raise Busy
+        from misakanet.storage.workers import Workers
+
+        with nullcontext() if self.in_memory else self._build.running(), Workers() as workers:
+            yield workers.map
+
+    def is_ready(self, catalog: Catalog) -> bool:
+        """False while a large build has yet to finish. Call inside `use`, with `wait` off."""
+        self.index(catalog, wait=False)
+        return not self._is_behind
+
+    def build(self) -> None:
+        """Bring the cache on disk up to date, as the background process. Raises if that fails."""
+        with self._lock, self._build.running():
+            for remedy in (self._close, self._discard):
+                try:
+                    self._run(self.index, False, True)
+                    return
+                except _FAULTS:
+                    remedy()
+            self._run(self.index, False, True)
 
     def _open(self) -> Refresher:
         file = self.folder / _CATALOG
@@ -129,11 +168,16 @@ class Cache:
 
     def _caught_up(self, catalog: Catalog, wait: bool) -> TextIndex | None:
         queue, index = IndexQueue(catalog), self._opened(catalog)
-        with suppress(Busy):
-            done = 0
+        if self._is_behind and not wait:
+            return index
+        done, mapper = 0, None
+        with suppress(Busy), ExitStack() as stack:
             while not index or not queue.is_empty() or index.count() != catalog.meta("lessons"):
+                from_scratch = not index or queue.is_empty()
+                if not mapper and queue.is_more_work_than(SMALL_WORK, from_scratch):
+                    mapper = stack.enter_context(self._large(wait))
                 with transaction(catalog.db, wait):
-                    index, done = self._catch_up(catalog, done)
+                    index, done = self._catch_up(catalog, done, mapper or map)
         return index
 
     def _opened(self, catalog: Catalog) -> TextIndex | None:
@@ -148,7 +192,11 @@ class Cache:
         self._index_state = state
         return self._index
 
-    def _catch_up(self, catalog: Catalog, done: int) -> tuple[TextIndex | None, int]:
+    def _catch_up(
+        self, catalog: Catalog, done: int, mapper: Mapper
+    ) -> tuple[TextIndex | None, int]:
+        from misakanet.node.indexing import entries
+
         queue, index = IndexQueue(catalog), self._opened(catalog)
         if not index or (queue.is_empty() and index.count() != catalog.meta("lessons")):
             if done:
@@ -156,16 +204,14 @@ class Cache:
             self._start_over(catalog)
             return self._opened(catalog), 0
         left, paths = queue.count(), queue.first(_BATCH)
-        known = catalog.among("path", paths)
 
-        def lessons() -> Iterator[Lesson]:
-            for position, info in enumerate(known, done):
+        def reported() -> Iterator[Entry]:
+            for position, entry in enumerate(entries(catalog, paths, mapper), done):
                 self.progress("Indexing", position, done + left)
-                # A file that has just vanished is indexed empty, and removed at the next refresh.
-                yield catalog.read(info.path) or Lesson(**vars(info))
+                yield entry
 
         if paths:
-            index.update(lessons(), set(paths) - {info.path for info in known})
+            index.write(reported(), queue.gone(paths))
             self._index_state = queue.mark_indexed(paths)
             self.progress("Indexing", done + len(paths), done + left)
         return index, done + len(paths)

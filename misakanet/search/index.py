@@ -54,6 +54,17 @@ class _Candidate(NamedTuple):
     errors: bytes
 
 
+class Entry(NamedTuple):
+    """A lesson, analysed for the index. Any process can make one."""
+
+    path: str
+    zones: bytes
+    errors: bytes
+    text: str
+    words: str
+    facets: list[str]
+
+
 class IndexDamaged(MisakaError):
     """The index cannot be read. It is only a cache: delete it and build it again."""
 
@@ -77,19 +88,28 @@ class TextIndex:
 
     def update(self, added: Iterable[Lesson], removed: Iterable[str]) -> None:
         """Remove paths, then add or replace lessons, all in one commit."""
+        self.write(map(entry_of, added), removed)
+
+    def write(self, added: Iterable[Entry], removed: Iterable[str]) -> None:
+        """`update`, for lessons that are analysed already."""
         with self._guard():
             writer = self._index.writer(_WRITER_BYTES, 1)
             # A killed writer leaves files whose names this commit may need.
             writer.garbage_collect_files()
         try:
+            self.reload()
+            searcher, written = self._vocabulary.searcher, set()
             for path in removed:
                 with self._guard():
                     writer.delete_documents_by_term("path", _path_key(path))
-            for lesson in added:
-                entry = _entry(lesson)
+            for entry in added:
+                key = _path_key(entry.path)
                 with self._guard():
-                    writer.delete_documents_by_term("path", _path_key(lesson.path))
-                    writer.add_document(entry)
+                    # Each deletion is tried on every segment, which a first build need not pay for.
+                    if key in written or searcher.doc_freq("path", key):
+                        writer.delete_documents_by_term("path", key)
+                    writer.add_document(_stored(key, entry))
+                written.add(key)
             with self._guard():
                 writer.commit()
         finally:
@@ -292,19 +312,30 @@ def _facets(domain: str, tags: Iterable[str], scope: str) -> list[str]:
     return [f"{name}:{encodable(fold_case(value))}" for name, value in labels if value]
 
 
-def _entry(lesson: Lesson) -> tantivy.Document:
+def entry_of(lesson: Lesson) -> Entry:
     from misakanet.failures.known_errors import known_errors
 
     document = document_of(lesson)
-    entry = tantivy.Document()
-    entry.add_text("path", _path_key(lesson.path))
-    entry.add_bytes("zones", document.to_bytes())
-    entry.add_bytes("errors", known_errors(lesson).to_bytes())
-    entry.add_text(TEXT, " ".join(document.weighted_terms()))
-    entry.add_text(WORDS, " ".join(dictionary_words(" ".join(document))))
-    for facet in [f"kind:{lesson.kind}", *_facets(lesson.domain, lesson.tags, lesson.scope)]:
-        entry.add_text(FACETS, facet)
-    return entry
+    return Entry(
+        lesson.path,
+        document.to_bytes(),
+        known_errors(lesson).to_bytes(),
+        " ".join(document.weighted_terms()),
+        " ".join(dictionary_words(" ".join(document))),
+        [f"kind:{lesson.kind}", *_facets(lesson.domain, lesson.tags, lesson.scope)],
+    )
+
+
+def _stored(key: str, entry: Entry) -> tantivy.Document:
+    stored = tantivy.Document()
+    stored.add_text("path", key)
+    stored.add_bytes("zones", entry.zones)
+    stored.add_bytes("errors", entry.errors)
+    stored.add_text(TEXT, entry.text)
+    stored.add_text(WORDS, entry.words)
+    for facet in entry.facets:
+        stored.add_text(FACETS, facet)
+    return stored
 
 
 def _zone_terms(text: str) -> set[str]:

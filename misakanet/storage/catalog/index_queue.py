@@ -1,8 +1,11 @@
 """The catalog's record of the search index: which one is current, and what it still lacks."""
 
+import json
 from typing import NamedTuple
 
 from misakanet.storage.catalog.queries import Catalog
+
+_LESSON_CHARS = 3000
 
 
 class IndexState(NamedTuple):
@@ -25,6 +28,20 @@ class IndexQueue:
 
     def is_empty(self) -> bool:
         return not self._db.execute("SELECT 1 FROM unindexed LIMIT 1").fetchone()
+
+    def is_more_work_than(self, lessons: int, from_scratch: bool) -> bool:
+        """A long lesson counts as several."""
+        first = f"SELECT path FROM {'lessons' if from_scratch else 'unindexed'} LIMIT ?"
+        query = (
+            f"SELECT total(max(1, coalesce(body_chars, 0) / {_LESSON_CHARS})) "
+            f"FROM ({first}) LEFT JOIN parsed USING (path)"
+        )
+        return bool(self._db.execute(query, (lessons + 1,)).fetchone()[0] > lessons)
+
+    def gone(self, paths: list[str]) -> list[str]:
+        """Those that are no lessons any more."""
+        query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT path FROM lessons)"
+        return [path for (path,) in self._db.execute(query, (json.dumps(paths),))]
 
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM unindexed").fetchone()[0])

@@ -5,8 +5,9 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from misakanet.errors import InvalidInput
 from misakanet.model.events import ANSWERED, Event, in_order
@@ -23,10 +24,12 @@ _TUPLES = [name for name, field in LessonInfo.__dataclass_fields__.items() if fi
 AMONG = "IN (SELECT value FROM json_each(?))"
 # A node that pushes an absurd `seq` must not use up everyone's numbers.
 _SANE_SEQ = 2**52
+_VALUES = attrgetter(*_FIELDS)
+UNICODE_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def pack(lesson: LessonInfo) -> str:
-    return json.dumps([getattr(lesson, name) for name in _FIELDS], ensure_ascii=False)
+    return UNICODE_JSON.encode(_VALUES(lesson))
 
 
 def _unpack(packed: str) -> LessonInfo:
@@ -41,6 +44,32 @@ def _fields(packed: str) -> dict[str, Any]:
     for name in _TUPLES:
         fields[name] = tuple(fields[name])
     return fields
+
+
+class Known(NamedTuple):
+    """What the catalog has of a lesson. With it, any process can read the file without parsing."""
+
+    path: str
+    info: str
+    content: str | None
+    body_chars: int
+    header: str
+    stand_in: str | None
+
+    def read(self, root: Path) -> Lesson | None:
+        if self.stand_in:
+            return parse_lesson(self.path, self.stand_in)
+        with suppress(InvalidInput):
+            if self.content and digest(text := read_file(root, self.path)) == self.content:
+                lesson = object.__new__(Lesson)
+                body = text.rstrip()[-self.body_chars :] if self.body_chars else ""
+                more = {"body": body, "header": json.loads(self.header), "warning": ""}
+                vars(lesson).update(_fields(self.info), **more)
+                return lesson
+        return read_lesson(root, self.path)
+
+    def without_text(self) -> Lesson:
+        return Lesson(**_fields(self.info))
 
 
 class Catalog:
@@ -108,17 +137,17 @@ class Catalog:
 
     def read(self, path: str) -> Lesson | None:
         """The lesson as its file is now. One that is as we last saw it is not parsed again."""
-        if text := self.stand_in(path):
-            return parse_lesson(path, text)
-        query = "SELECT content, body_chars, header, info FROM parsed JOIN lessons USING (path)"
-        for content, chars, header, info in self.db.execute(
-            f"{query} WHERE path = ?", (path,)
-        ).fetchall():
-            with suppress(InvalidInput):
-                if digest(text := read_file(self.root, path)) == content:
-                    body = text.rstrip()[-chars:] if chars else ""
-                    return Lesson(**_fields(info), body=body, header=json.loads(header))
-        return read_lesson(self.root, path)
+        found = self.known([path]) or [Known(path, "", None, 0, "", self.stand_in(path))]
+        return found[0].read(self.root)
+
+    def known(self, paths: Collection[str]) -> list[Known]:
+        """Those of these paths that are lessons, in order."""
+        rows = self.db.execute(
+            "SELECT path, info, content, coalesce(body_chars, 0), header FROM lessons "
+            f"LEFT JOIN parsed USING (path) WHERE path {AMONG} ORDER BY path",
+            (json.dumps(list(paths)),),
+        )
+        return [Known._make((*row, self.stand_in(row[0]))) for row in rows.fetchall()]
 
     def stand_in(self, path: str) -> str | None:
         """What the file was before a muted node changed it: empty if it was not there."""
