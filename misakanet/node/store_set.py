@@ -35,6 +35,14 @@ class StoreSet(Workspace):
         """Whether the store that it writes to has this lesson."""
         return bool(self._read(lambda catalog: catalog.named([lesson_id])))
 
+    def is_ready(self) -> bool:
+        """Whether a read would be quick. Any large build of a cache is left to the background."""
+
+        def ask(store: Self) -> bool:
+            return store._read(store._cache.is_ready, wait=False)
+
+        return all([ask(self), *(answer for _, answer in self._ask_others(ask, []))])
+
     def own_stores(self) -> list[Self]:
         """This node on each store that it can write to."""
         return [self, *(each for each in self._others() if not each._is_followed)]

@@ -74,6 +74,15 @@ def test_during_a_build_a_hook_starts_none_and_recalls_a_fix(cold, starts):
     assert not starts
 
 
+def test_a_session_waits_for_no_store(node, cold, starts):
+    write_lessons(node.in_store("private").root)
+    Agent(cold).starts()
+    assert starts == [cold.root]
+    assert not Node().is_ready() and starts[1:] == [node.in_store("private").root]
+    Node().search("walrus")
+    assert Node().is_ready()
+
+
 def test_a_small_change_is_answered_at_once_and_a_large_one_handed_over(node, starts):
     write_lessons(node.root, 5)
     assert found(node) == 3 and not starts

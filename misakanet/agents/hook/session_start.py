@@ -29,11 +29,16 @@ def on_session_start(node: Node, event: HostEvent, reporter: str = "") -> str:
     if not event.agent:
         if node.root.is_dir() or node.has_other_stores:
             _pull_in_background(node)
-        text = node.adoption_notice() or _inbox_line(len(node.inbox()) if node.root.is_dir() else 0)
+        text = node.adoption_notice() or _inbox_line(_unread(node))
     if text or has_memory():
         with suppress(MisakaError, OSError):
             text = _brief(node, event, text, reporter)
     return "\n".join(filter(None, (RULES if event.needs_rules else "", text)))
+
+
+def _unread(node: Node) -> int:
+    is_readable = node.root.is_dir() and node.in_store(node.store).is_ready()
+    return len(node.inbox()) if is_readable else 0
 
 
 def _inbox_line(unread: int) -> str:

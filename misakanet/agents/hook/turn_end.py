@@ -35,6 +35,8 @@ def on_turn_end(open_node: Callable[[], "Node"], event: HostEvent) -> str:
 def _first_request(node: "Node", name: str, met: "list[tuple[Fix, str]]") -> str:
     from misakanet.agents.hook.fix_words import request_to_share
 
+    if not node.is_ready():
+        return ""
     for fix, tried in sorted(met, key=lambda each: (not each[1], -each[0].seen)):
         disputes = tried if tried and node.holds(tried) else ""
         if (
