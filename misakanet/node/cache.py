@@ -131,6 +131,11 @@ class Cache:
             self._inode = 0 if self.in_memory else file.stat().st_ino
         return self._refresher
 
+    def close(self) -> None:
+        """Let go of its files. They are opened again at the next use."""
+        with self._lock:
+            self._close()
+
     def _close(self) -> None:
         if self._refresher:
             self._refresher.catalog.db.close()

@@ -20,18 +20,25 @@ _COMPARED = 5
 
 def nearest(catalog: Catalog, index: TextIndex, lesson: Lesson) -> list[LessonInfo]:
     """Live lessons, nearest first."""
-    return _live(catalog, index.similar(lesson, _COMPARED + 3), lesson)
+    return live_among(catalog, matches_by_words(index, lesson), lesson)
 
 
 def with_same_error(catalog: Catalog, index: TextIndex, lesson: Lesson) -> list[LessonInfo]:
     """The live lessons that record or quote an error of this one."""
-    matches = [
+    return live_among(catalog, matches_by_error(index, lesson), lesson)
+
+
+def matches_by_words(index: TextIndex, lesson: Lesson) -> list[Match]:
+    return index.similar(lesson, _COMPARED + 3)
+
+
+def matches_by_error(index: TextIndex, lesson: Lesson) -> list[Match]:
+    return [
         match
         for failure in failures_of(known_errors(lesson))
         for match in index.rank(failure.as_log(), _COMPARED, Filters(), failure)
         if match.closeness[0] >= SAME
     ]
-    return _live(catalog, matches, lesson)
 
 
 def is_near(catalog: Catalog, index: TextIndex, lesson: Lesson, other: LessonInfo) -> bool:
@@ -40,32 +47,40 @@ def is_near(catalog: Catalog, index: TextIndex, lesson: Lesson, other: LessonInf
     return whole is not None and index.likeness(lesson, whole) >= weights.NEAR
 
 
-def _live(catalog: Catalog, matches: list[Match], lesson: Lesson) -> list[LessonInfo]:
+def live_among(
+    catalog: Catalog, matches: list[Match], lesson: Lesson, limit: int = _COMPARED
+) -> list[LessonInfo]:
+    """The first other lessons. One that is not live stands for the lesson that replaced it."""
     found: dict[str, LessonInfo] = {}
     for match in matches:
+        if len(found) == limit:
+            break
         other = catalog.at(match.path)
         if other and not (standing := catalog.standing(other)).live:
             other = catalog.at(standing.leads_to)
         if other and other.path != lesson.path and other.kind != "skill":
             found.setdefault(other.path, other)
-    return list(found.values())[:_COMPARED]
+    return list(found.values())
 
 
 def suspects(
     catalog: Catalog, lesson: Lesson, others: list[LessonInfo]
 ) -> Iterator[tuple[Lesson, Suspicion]]:
-    """Leaves out what is no case, or is one already: translations, shared titles and forks."""
     for info in others:
-        related = (
-            (info.title_key == lesson.title_key and not are_apart(info, lesson))
-            or info.language != lesson.language
-            or info.project != lesson.project
-            or lesson.id == info.alternative_of
-            or info.id == lesson.alternative_of
-        )
-        other = None if related else catalog.read(info.path)
+        other = None if are_related(info, lesson) else catalog.read(info.path)
         if other and (suspicion := dedup_engine.compare(lesson, other)):
             yield other, suspicion
+
+
+def are_related(a: LessonInfo, b: LessonInfo) -> bool:
+    """Whether they are no case, or are one already: translations, shared titles and forks."""
+    return (
+        (a.title_key == b.title_key and not are_apart(a, b))
+        or a.language != b.language
+        or a.project != b.project
+        or b.id == a.alternative_of
+        or a.id == b.alternative_of
+    )
 
 
 def dispute(
