@@ -7,6 +7,6 @@ from misakanet.hub.hermes import HermesHub
 __all__ = ["HermesHub"]
 
 if __name__ == "__main__":
-    from misakanet.cli.main import cli, run
+    from misakanet.cli.commands import cli, run
 
     run(cli, "misaka", ["hub", "run", *sys.argv[1:]])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from misakanet.cli.main import cli
+from misakanet.cli.commands import cli
 
 PAGE = Path(__file__).with_name("cli.md")
 SCRIPTS = ("queue_lesson", "search_knowledge", "queue_feedback", "lesson_watcher")

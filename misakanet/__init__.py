@@ -3,24 +3,18 @@
 import sys
 from typing import TYPE_CHECKING, Any
 
+from misakanet.lazy import lazy_names
 from misakanet.version import __version__
 
 if TYPE_CHECKING:
     from misakanet.errors import MisakaError
     from misakanet.node import Node
+else:
+    __getattr__ = lazy_names(
+        __name__, {"Node": "misakanet.node", "MisakaError": "misakanet.errors"}
+    )
 
 __all__ = ["MisakaError", "Node", "__version__"]
-
-_HOMES = {"Node": "misakanet.node", "MisakaError": "misakanet.errors"}
-
-
-def __getattr__(name: str) -> Any:
-    # Resolved on first use, so that `misaka --help` and the hook import only what they need.
-    if name in _HOMES:
-        from importlib import import_module
-
-        return getattr(import_module(_HOMES[name]), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 class _MovedModules:

@@ -4,7 +4,6 @@ import errno
 import json
 import os
 import re
-import shutil
 import stat
 import sys
 import time
@@ -87,6 +86,8 @@ def move_whole(source: Path, target: Path) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
+        import shutil
+
         near = target.parent / temporary_name()
         try:
             shutil.move(source, near)
@@ -97,6 +98,8 @@ def move_whole(source: Path, target: Path) -> None:
 
 def remove(path: Path) -> None:
     """Delete a file or folder of our own, as far as possible."""
+    import shutil
+
     shutil.rmtree(path, ignore_errors=True)
     if sys.platform == "win32" and os.path.lexists(path):
         _allow_deletion(path)

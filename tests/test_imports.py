@@ -10,6 +10,7 @@ from pathlib import Path
 
 HEAVY = {"git", "networkx", "numpy", "pydantic", "rich", "rjieba", "jieba", "httpx", "mcp", "torch"}
 HEAVY |= {"yaml", "filelock", "watchdog", "keyring", "socket", "ssl", "asyncio", "misakanet.moved"}
+HEAVY |= {"misakanet.node.api", "misakanet.node.results"}
 EXTRAS = {"fastapi", "uvicorn", "jinja2", "markupsafe", "a2a", "google", "lark_oapi"}
 EXTRAS |= {"jieba", "rank_bm25", "numpy"}
 SEARCH = """

@@ -8,24 +8,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from misakanet.agents.hosts import HOSTS
+from misakanet.agents.hosts import NAMES
 from misakanet.cli.output import emit_json, global_options, json_option, note, open_node, say
 
 if TYPE_CHECKING:
     from misakanet.agents.runner import Finished
-    from misakanet.node import Node
-
-
-def _quiet_node() -> "Node":
-    """Without `open_node`'s warnings and progress: these commands add nothing but pointers."""
-    from misakanet.node import Node
-
-    return Node(*global_options(), unattended=True)
 
 
 # Nothing is a usage error here, since a host takes exit code 2 as an order to block.
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("arguments", nargs=-1, metavar="|".join(HOSTS), type=click.UNPROCESSED)
+@click.argument("arguments", nargs=-1, metavar="|".join(NAMES), type=click.UNPROCESSED)
 def hook(arguments: tuple[str, ...]) -> None:
     """Answer an agent host's event, read from stdin.
 
@@ -33,9 +25,9 @@ def hook(arguments: tuple[str, ...]) -> None:
     the same error, and always exits with 0. Set MISAKA_DEBUG=1 to see on stderr why it spoke or
     was silent.
     """
-    from misakanet.agents.hook.serve import serve_hook
+    from misakanet.agents.hook.serve import NodeOpener, serve_hook
 
-    serve_hook(arguments, _quiet_node)
+    serve_hook(arguments, NodeOpener(*global_options()))
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -60,13 +52,14 @@ def _remark(words: tuple[str, ...], finished: "Finished") -> str:
 
     from misakanet.agents.hook.follow_up import on_other_call
     from misakanet.agents.hook.lookup import on_failure
+    from misakanet.agents.hook.serve import NodeOpener
     from misakanet.agents.hosts.host import HostEvent
 
     # There is no host session here, so a day in one folder stands for one.
     session, line = f"run {date.today()} {os.getcwd()}", shlex.join(words)
     if finished.code == 0:
         return on_other_call(HostEvent("", session, command=line, failed=False))
-    node = _quiet_node()
+    node = NodeOpener(*global_options()).for_reading()
     pointers = on_failure(node, session, line, finished.output, os.getcwd())
     return "\n".join(filter(None, (pointers, node.adoption_notice(), _summarise(line, pointers))))
 

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import click
 
@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from misakanet.node import Delivery, Node
+    from misakanet.node.workspace import Workspace
     from misakanet.redaction.redact import Redaction
 
 P = ParamSpec("P")
+N = TypeVar("N", bound="Workspace")
 
 EXIT_UNDELIVERED = 3
 _LISTED_REDACTIONS = 20
@@ -81,7 +83,7 @@ def open_node(options: Options | None = None, here: "Path | None" = None) -> "No
     return prepared(Node(*(options or global_options()), here=here))
 
 
-def prepared(node: "Node") -> "Node":
+def prepared(node: N) -> N:
     """Print a node's warnings, and show its progress if there is a terminal."""
     for warning in node.warnings:
         note(f"Warning: {warning}")
@@ -162,7 +164,7 @@ def _inert(text: str) -> str:
     return re.sub(r"(?m)^([^\S\n]*:)(?=:.+::)", r"\1 ", text).replace("##[", "## [")
 
 
-def note_ignored_folder(node: "Node") -> None:
+def note_ignored_folder(node: "Workspace") -> None:
     """Say so if the lessons at hand are not the repo's, as in a clone from the original."""
     from misakanet.model import layout
 

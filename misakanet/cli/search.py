@@ -7,16 +7,17 @@ import click
 from misakanet.cli.output import (
     FreeText,
     emit_json,
+    global_options,
     json_option,
     note,
     note_ignored_folder,
-    pass_node,
+    prepared,
     say,
 )
 from misakanet.cli.wording import byline, padded, short_id
 from misakanet.model.text import one_line
-from misakanet.node import Hit, Node, Results
-from misakanet.node.reading import ENGINES, MAX_RESULTS
+from misakanet.node import Hit, Results
+from misakanet.node.reading import ENGINES, MAX_RESULTS, Reading
 from misakanet.node.registry import TEAM
 
 
@@ -38,14 +39,12 @@ from misakanet.node.registry import TEAM
     "--engine", type=click.Choice(ENGINES), default="index", help="`plain` uses no index."
 )
 @json_option
-@pass_node
-def search(
-    node: Node, /, query: tuple[str, ...], explain: bool, as_json: bool, **options: Any
-) -> None:
+def search(query: tuple[str, ...], explain: bool, as_json: bool, **options: Any) -> None:
     """Find lessons by a question, an error or a log.
 
     A QUERY of `-` reads stdin. Put `--` before one that looks like an option.
     """
+    node = prepared(Reading(*global_options()))
     results = node.search(query_text(query), **options)
     print_results(results, as_json, explain)
     if not results.hits:

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import encodable
 
 if TYPE_CHECKING:
@@ -33,9 +34,9 @@ _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
 _SETUP = frozenset(
     ("cd", "pushd", "popd", "export", "unset", "set", "source", ".", "echo", "printf", "sleep")
 ) | {"true", "false", ":", "exit", "read", "wait", "test", "[", "break", "continue", "pwd"}
-_SKIPPED_WORD = re.compile(r"-.*|[\d.]+[smh]?|\w+=(?!=).*", re.DOTALL)
+_SKIPPED_WORD = lazy_pattern(r"-.*|[\d.]+[smh]?|\w+=(?!=).*", re.DOTALL)
 # These print other text, so an error in their output need not be their own.
-_READERS = re.compile(
+_READERS = lazy_pattern(
     r"(?:cat|bat|head|tail|less|more|[efz]?grep|rg|ag|sed|awk|jq|yq|diff|nl|find|fd|ls|tree|tee"
     r"|sort|uniq|cut|tr|wc|column|strings|zcat|which|type|journalctl|dmesg|get-content|select-string"
     r"|git (?:\S+ )?(?:log|show|diff|grep|blame|status|branch|ls-tree|ls-files|cat-file|reflog)"

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from misakanet.failures.lines import LINE_CHARS, clean_lines
 from misakanet.failures.signs import is_complaint, names_an_error, score
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import printable
 
 _SHORT_CHARS = 400
 _PROSE_CHARS = 1200
 _MOST_LINES = 6
-_PROMPT = re.compile(r"(?:\(\S+\) )?(?:\S+@\S+ ?[$#%]|[$%❯]|>>>|PS \S+>|[A-Z]:\\\S*>) +(\S.*)")
+_PROMPT = lazy_pattern(r"(?:\(\S+\) )?(?:\S+@\S+ ?[$#%]|[$%❯]|>>>|PS \S+>|[A-Z]:\\\S*>) +(\S.*)")
 _MESSAGE_FORM = r"[:：].*(?:[:：]| ['\"`‘“])|not found$"
 _DIGITS = str.maketrans("", "", "0123456789")
 

@@ -10,6 +10,7 @@ from misakanet.failures.lines import LINE_CHARS
 from misakanet.failures.recorded_errors import RecordedError, recorded_errors
 from misakanet.failures.signs import is_complaint, is_sure, score, shows_trouble
 from misakanet.model.lesson import Lesson
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.sections import CAUSE, FENCES, FIX, PROBLEM, parse_sections
 
 RECORDED, QUOTED, FRAGMENT = "records", "quotes", "mentions"
@@ -19,13 +20,13 @@ _MOST_LINES = 6
 _BODY_CHARS = 100_000
 _PLAIN_CHARS = 80
 _OUTPUT_FENCES = ("", "text", "txt", "log", "console", "output", "plaintext", "shell-session")
-_SPAN = re.compile(r'``(.{6,400}?)``|`([^`]+)`|"([^"]+)"|“([^”]+)”|「([^」]+)」')
-_MARKUP = re.compile(r"^(?:[-*+>|] +|\d{1,2}[.)] +)+|\*\*")
-_ERROR_START = re.compile(
+_SPAN = lazy_pattern(r'``(.{6,400}?)``|`([^`]+)`|"([^"]+)"|“([^”]+)”|「([^」]+)」')
+_MARKUP = lazy_pattern(r"^(?:[-*+>|] +|\d{1,2}[.)] +)+|\*\*")
+_ERROR_START = lazy_pattern(
     r"(?<![\w`\"“「.])(?:[\w.]+(?:Error|Exception)|error|fatal|panic): ", re.ASCII
 )
-_SENTENCE_END = re.compile(r"(?<=[^.\s]{2})\. (?=[A-Z])|[。；]|，(?=[^，]{8})")
-_WORDS = re.compile(r"[a-z\d_@]+(?:[+-]+[a-z\d_]*)*")
+_SENTENCE_END = lazy_pattern(r"(?<=[^.\s]{2})\. (?=[A-Z])|[。；]|，(?=[^，]{8})")
+_WORDS = lazy_pattern(r"[a-z\d_@]+(?:[+-]+[a-z\d_]*)*")
 
 
 class KnownError(NamedTuple):

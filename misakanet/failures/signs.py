@@ -38,7 +38,7 @@ _FILLER = _signs(
     "[setup failed]|[build failed]"
 )
 _QUIET = ("INFO", "DEBUG", "TRACE", "NOTICE", "hint:", "note:", "help:", "= note", "= help")
-_NAMED = re.compile(
+_NAMED = (
     r"\w(?:Error|Exception)\b[^:]{0,24}: *\S|(?i:\b(?:error|fatal|panic)\b[^:]{0,12}: *\S)"
     r"|\bE(?!RROR)[A-Z]{4,}\b|Caused by|错误[:：]|^E: |^abort: "
 )
@@ -97,7 +97,7 @@ def is_aside(line: str) -> bool:
 
 
 def names_an_error(line: str) -> bool:
-    return bool(_NAMED.search(line))
+    return bool(re.search(_NAMED, line))
 
 
 def speaker_of(line: str) -> str:

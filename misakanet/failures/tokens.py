@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from misakanet.failures import common_words
 from misakanet.failures.wordings import in_one_wording
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import digest
 
 WORD, NAME, PATH, NUMBER, CODE = "word", "name", "path", "number", "code"
 
-VARIES = re.compile(
+VARIES = lazy_pattern(
     r"[/\\].*[/\\.]|^\W*[/~]|@|\d[.:]\d|\b(?:0x|(?=[a-fA-F]*\d)[0-9a-fA-F]{7})|\.\w{1,4}[:(]\d"
 )
 """What differs between two runs of one failure: paths, addresses, times, hashes and amounts."""

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 from misakanet.failures.commands import Command, program_name
 from misakanet.failures.signs import speaker_of
+from misakanet.model.patterns import lazy_pattern
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "fish", "(eval)", "pwsh", "powershell"))
 HOSTS = SHELLS | {"python", "node", "java", "ruby", "perl", "php", "deno", "env", "shell"}
 """These run any code, so that two errors come from one of them says little."""
 
 # What these start is the tool, as in `uv run pytest` and `python -m pip`.
-_LAUNCHERS = re.compile(
+_LAUNCHERS = lazy_pattern(
     r"(?:npx|bunx|uvx|python|(?:uv|poetry|pipenv|pdm|conda|pipx) run|(?:bundle|pnpm|npm|mise) exec)"
     r" ([a-z][\w-]*)(?: |$)"
 )
@@ -30,7 +31,7 @@ _TRACES = {
     "docker": r"^Error response from daemon",
     "pytest": r"short test summary|during collection",
 }
-_LIBRARY = re.compile(
+_LIBRARY = lazy_pattern(
     r"(?:-packages|node_modules)[/\\](?:@[\w-]+[/\\])?([a-zA-Z][\w-]+)"
     r"|^([a-z]\w+)\.[\w.]*[A-Z]\w+: "
 )

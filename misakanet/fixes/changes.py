@@ -9,9 +9,10 @@ from misakanet.failures.commands import program_name
 from misakanet.failures.tools import HOSTS
 from misakanet.fixes.faults import LOOKUP, MISSING, PASSING, QUOTING, USAGE, Fault
 from misakanet.fixes.invocations import Invocation, is_flag, unquoted
+from misakanet.model.patterns import lazy_pattern
 
 # Agents add and drop these to see more or less, and no error goes away for that.
-_COSMETIC = re.compile(
+_COSMETIC = lazy_pattern(
     r"-v+|-q+|-x|-s|--(?:verbose|quiet|silent|tb|(?:no-)?colou?r|short|oneline|reporter|debug)"
     r"|time|timeout|nohup"
 )

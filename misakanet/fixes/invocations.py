@@ -12,6 +12,7 @@ from misakanet.failures.commands import (
     unwrapped,
     walk,
 )
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import digest, one_line
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _MOST_WORDS = 60
 _WORD_CHARS = 200
 # Each later call is compared with every open failure, which asks the same questions again.
 _remembered = lru_cache(maxsize=500)
-_PLAIN = re.compile(r"[a-z][a-z:_-]*")
+_PLAIN = lazy_pattern(r"[a-z][a-z:_-]*")
 
 
 def _names(text: str) -> frozenset[str]:
@@ -42,7 +43,7 @@ _LOOKING_VERBS = _names(
     " capture-pane"
 )
 _NOT_FOR_REAL = _names("--help --version --dry-run --collect-only --listTests --list --no-run")
-_CHECKING_VERBS = re.compile(r"test|lint|check|fmt|format|vet|spec|mypy|ruff|tsc|clippy|jest")
+_CHECKING_VERBS = lazy_pattern(r"test|lint|check|fmt|format|vet|spec|mypy|ruff|tsc|clippy|jest")
 _FILE_AND_PROCESS_TOOLS = _names(
     "rm rmdir mkdir chmod chown ln cp mv touch kill pkill killall fuser dos2unix ssh-add kinit"
     " xattr createdb virtualenv ldconfig"

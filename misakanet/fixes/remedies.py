@@ -7,6 +7,7 @@ from typing import NamedTuple
 from misakanet.fixes.changes import Change, is_typo
 from misakanet.fixes.faults import LOOKUP, PASSING, QUOTING, Fault
 from misakanet.fixes.invocations import Invocation, is_flag, unquoted
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import digest, one_line
 
 CHANGED, PREPARED, EDITED, UNSANDBOXED, RETRIED = (
@@ -19,7 +20,7 @@ CHANGED, PREPARED, EDITED, UNSANDBOXED, RETRIED = (
 _COMMAND_CHARS = 140
 _NOTE_CHARS = 40
 _MOST_STEPS = 3
-_SETTINGS_FILE = re.compile(
+_SETTINGS_FILE = lazy_pattern(
     r"(?i)(?:^|[/\\])(?:\.[\w.-]+|makefile|dockerfile[\w.]*|gemfile|pipfile|justfile|procfile|config"
     r"|(?:requirements|constraints|cmakelists)[\w-]*\.txt|conftest\.py|setup\.py|pom\.xml"
     r"|[\w.-]*(?:\.config\.\w+|\.(?:toml|ya?ml|json|ini|cfg|conf|env|lock|mod|properties|gradle"

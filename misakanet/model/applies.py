@@ -7,10 +7,10 @@ systems will do, and every tool's range must hold. `written_on` is only a hint f
 import operator
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from misakanet.errors import InvalidInput
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import fold_case, one_line
 
 SYSTEMS = {"linux": "Linux", "wsl": "WSL", "macos": "macOS", "windows": "Windows"}
@@ -31,18 +31,17 @@ _COMPARE = {
     "<": operator.lt,
 }
 _VERSION = r"[0-9]{1,9}(?:\.[0-9]{1,9}){0,3}"
-_BOUND = re.compile(rf" ?(>=|<=|==|!=|>|<|=)? ?v?({_VERSION})(?:\.[x*])?")
-_TOOL = re.compile(r"[a-z@][a-z0-9@/_.+#-]{0,63}")
+_BOUND = lazy_pattern(rf" ?(>=|<=|==|!=|>|<|=)? ?v?({_VERSION})(?:\.[x*])?")
+_TOOL = lazy_pattern(r"[a-z@][a-z0-9@/_.+#-]{0,63}")
 # A comma starts a new condition unless a further bound of the same tool follows.
-_SEPARATOR = re.compile(r"[,;、](?! ?[<>=!])")
+_SEPARATOR = lazy_pattern(r"[,;、](?! ?[<>=!])")
 _LONGEST = 400
 _TEXT_CHARS = 20_000
 
 Version = tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class _Range:
+class _Range(NamedTuple):
     tool: str
     bounds: tuple[tuple[str, Version], ...]
 

@@ -1,7 +1,6 @@
 """Events: immutable facts that every node must agree on, one JSON file each."""
 
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from misakanet.errors import InvalidInput
 from misakanet.model import layout
 from misakanet.model.lesson import parse_time
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.slug import slugify
 from misakanet.model.structured import load_json, plain
 from misakanet.model.text import digest
@@ -24,7 +24,7 @@ FOLDED_TYPES = ("dispute", "verdict", "reopen", "announce", "skill", "skill_remo
 ANSWERED = "answered"
 """The catalog adds this field, in memory, to a flag that a `keep` event has answered."""
 
-_CASE_ID = re.compile("ARB-[0-9a-f]{4,40}")
+_CASE_ID = lazy_pattern("ARB-[0-9a-f]{4,40}")
 _VERSIONS = [{"label": str, "id": str, "rev": str, "source": str}]
 _CASE = {"case": str, "kind": str, "subject": str, "versions": _VERSIONS}
 _ENVELOPE = {"type": str, "node": str, "seq": int, "at": str}

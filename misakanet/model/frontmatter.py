@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from misakanet.model import limits
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.stored_header import FIRST_KEYS, Header, Parts, split_stored
 from misakanet.model.structured import Malformed, TooComplex, load_toml
 from misakanet.model.yaml_hashes import TEXT_KEYS, hide_hashes, restore_hashes
@@ -26,9 +27,9 @@ _HEADER_KEYS = frozenset(
     )
 )
 _CALLOUTS = frozenset(("warning", "note", "caution", "important", "tip", "todo", "error", "fix"))
-_TOML = re.compile(r"(?s)\s*\+\+\+[ \t]*\n(.*?\n)?\+\+\+[ \t]*(?:\n|\Z)")
-_RULED = re.compile(r"\s*---[ \t]*\n\s*+[^{\s]")
-_KEY = re.compile(r"[a-z_][\w.-]*", re.ASCII)
+_TOML = lazy_pattern(r"(?s)\s*\+\+\+[ \t]*\n(.*?\n)?\+\+\+[ \t]*(?:\n|\Z)")
+_RULED = lazy_pattern(r"\s*---[ \t]*\n\s*+[^{\s]")
+_KEY = lazy_pattern(r"[a-z_][\w.-]*", re.ASCII)
 
 
 def split(text: str) -> Parts:

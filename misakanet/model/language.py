@@ -2,9 +2,11 @@
 
 import re
 
+from misakanet.model.patterns import lazy_pattern
+
 _SAMPLE_CHARS = 3000
-_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|^#.*?$", re.DOTALL | re.MULTILINE)
-_LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
+_CODE = lazy_pattern(r"```.*?(?:```|\Z)|`[^`\n]*`|^#.*?$", re.DOTALL | re.MULTILINE)
+_LATIN_WORD = lazy_pattern(r"[A-Za-z]{2,}")
 # Language, its letters, and how many of them per Latin word make it the body's language.
 # Kana come before Han characters, which Japanese shares with Chinese.
 _SCRIPTS = (

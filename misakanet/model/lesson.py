@@ -1,6 +1,5 @@
 """A lesson: what its file says, and the identity that follows from that."""
 
-import re
 import unicodedata
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -9,6 +8,7 @@ from typing import Any
 from misakanet.model import frontmatter, layout, limits
 from misakanet.model.frontmatter import Header
 from misakanet.model.language import language_of
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.slug import slugify
 from misakanet.model.stored_header import split_stored
 from misakanet.model.text import digest, fold_case, one_line
@@ -30,9 +30,9 @@ PUBLIC_FIELDS = (
     "updated",
 )
 
-_TAG_SEPARATORS = re.compile("[,，、;；\n]")
-_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
-_TAG_LIST = re.compile(r"\s*\[([^\[\]]*)\]\s*")
+_TAG_SEPARATORS = lazy_pattern("[,，、;；\n]")
+_DATE = lazy_pattern(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
+_TAG_LIST = lazy_pattern(r"\s*\[([^\[\]]*)\]\s*")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,11 @@
 """Which part of a lesson states the problem, and which the fix."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from misakanet.model.lesson import Lesson
+from misakanet.model.patterns import lazy_pattern
 
 PROBLEM, CAUSE, FIX, OTHER = "problem", "cause", "fix", "other"
 
@@ -30,7 +30,7 @@ _ROLES = [
     for word in words.split()
 ]
 _HEADER_ROLES = {"problem": PROBLEM, "root_cause": CAUSE, "solution": FIX}
-_LABEL = re.compile(r"[-*\s]{0,6}([^:：*`.,]{2,14})\**[:：]\**\s*(.*)")
+_LABEL = lazy_pattern(r"[-*\s]{0,6}([^:：*`.,]{2,14})\**[:：]\**\s*(.*)")
 FENCES = ("```", "~~~")
 
 

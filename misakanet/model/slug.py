@@ -3,13 +3,14 @@
 import re
 import unicodedata
 
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import digest
 
 MAX_CHARS = 60
 _MAX_BYTES = 180
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+_DEVICE = lazy_pattern(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 _NOT_LESSONS = frozenset(("index", "readme", "template", "templates"))
-_UNPORTABLE = re.compile('[<>:"|?*\\\\\x00-\x1f\x7f\ud800-\udfff]|[. ]$')
+_UNPORTABLE = lazy_pattern('[<>:"|?*\\\\\x00-\x1f\x7f\ud800-\udfff]|[. ]$')
 
 
 def slugify(text: str) -> str:

@@ -8,6 +8,7 @@ import re
 from typing import Any, NamedTuple
 
 from misakanet.model import limits
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.structured import Malformed, TooComplex, json_prefix, load_json, load_yaml
 from misakanet.model.text import printable
 
@@ -16,11 +17,11 @@ Header = dict[str, Any]
 FIRST_KEYS = ("title", "domain", "source", "status", "tags", "created", "updated")
 _KNOWN_KEYS = frozenset((*FIRST_KEYS, "id"))
 _SKILL_KEYS = frozenset(("name", "description"))
-_OPEN = re.compile(r"---[ \t]*\n")
-_CLOSE = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
-_JSON_OPEN = re.compile(r"(---\s*)?(?=\{)")
-_JSON_CLOSE = re.compile(r"\s*---[ \t]*(?:\n|\Z)")
-_FIELD = re.compile(r"""[ \t{]*["']?([^\W\d][\w-]{0,63})["']?[ \t]*[:：](.*)""")
+_OPEN = lazy_pattern(r"---[ \t]*\n")
+_CLOSE = lazy_pattern(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_JSON_OPEN = lazy_pattern(r"(---\s*)?(?=\{)")
+_JSON_CLOSE = lazy_pattern(r"\s*---[ \t]*(?:\n|\Z)")
+_FIELD = lazy_pattern(r"""[ \t{]*["']?([^\W\d][\w-]{0,63})["']?[ \t]*[:：](.*)""")
 
 
 class Parts(NamedTuple):

@@ -1,9 +1,7 @@
 """Bytes to text, and untrusted text to something safe to show."""
 
 import codecs
-import hashlib
 import re
-import unicodedata
 from collections.abc import Sequence
 
 _BOMS = (
@@ -12,12 +10,9 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_ESCAPES = re.compile(
-    r"\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\))"
-)
-_CONTROLS = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-)
+# These are compiled on first use, and most hooks need neither.
+_ESCAPES = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\))"
+_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def decode(data: bytes) -> str:
@@ -59,12 +54,14 @@ def encodable(text: str) -> str:
 
 def printable(text: str) -> str:
     """Drop terminal escapes, control characters and bidi overrides. Keeps newlines and tabs."""
-    return _CONTROLS.sub("", _ESCAPES.sub("", text))
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_CONTROLS, "", re.sub(_ESCAPES, "", text) if "\x1b" in text else text)
 
 
 def json_safe(encoded: str) -> str:
     """JSON text with the characters that `printable` drops written as escapes."""
-    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded)
+    return re.sub(_CONTROLS, lambda found: f"\\u{ord(found[0]):04x}", encoded)
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -86,6 +83,8 @@ def either(choices: Sequence[str]) -> str:
 
 def fold_case(text: str) -> str:
     """The form in which two titles or labels count as the same."""
+    import unicodedata
+
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
@@ -99,6 +98,8 @@ class Spellings(dict[str, str]):
 
 def digest(*parts: str, length: int = 16) -> str:
     """A short, stable hash of some strings."""
+    import hashlib
+
     return hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:length]
 
 

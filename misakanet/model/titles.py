@@ -3,10 +3,11 @@
 import re
 
 from misakanet.model import limits
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import one_line
 
-_HEADING = re.compile(r"\A(?:[^\n`]*\n){0,5}?#{1,2}[ \t]+(\S.*)")
-_TILDE_FENCE = re.compile(r"(?m)^[ \t]*~~~")
+_HEADING = lazy_pattern(r"\A(?:[^\n`]*\n){0,5}?#{1,2}[ \t]+(\S.*)")
+_TILDE_FENCE = lazy_pattern(r"(?m)^[ \t]*~~~")
 _SECTION_NAME = (
     r"(?:(?:the|a|an|and|root|quick) )*"
     r"(?:(?:problem|symptom|error|issue|cause|solution|workaround|resolution|answer|question"

@@ -1,7 +1,8 @@
 """Keep a `#` that people mean as text, as in `title: Revert PR #412`. YAML cuts the line there."""
 
-import re
 from typing import Any
+
+from misakanet.model.patterns import lazy_pattern
 
 TEXT_KEYS = (
     *("title", "name", "description", "summary", "when_to_use", "problem", "root_cause", "cause"),
@@ -10,10 +11,10 @@ TEXT_KEYS = (
 """The keys whose values are sentences. After any other, `#` starts a comment."""
 
 _STAND_IN = "\U0010fffd"
-_FIELD = re.compile(rf"(?i)([ \t]*(?:- +)?)(?:{'|'.join(TEXT_KEYS)})[ \t]*:(?=\s|$)")
-_ITEM = re.compile(r"[ \t]*(?:- +)?")
-_COMMENT = re.compile(r"(?:^|\s\s|\t)#(?:\s|$)")
-_SPACED_COMMENT = re.compile(r"(?:^|\s)#(?:\s|$)")
+_FIELD = lazy_pattern(rf"(?i)([ \t]*(?:- +)?)(?:{'|'.join(TEXT_KEYS)})[ \t]*:(?=\s|$)")
+_ITEM = lazy_pattern(r"[ \t]*(?:- +)?")
+_COMMENT = lazy_pattern(r"(?:^|\s\s|\t)#(?:\s|$)")
+_SPACED_COMMENT = lazy_pattern(r"(?:^|\s)#(?:\s|$)")
 
 
 def hide_hashes(text: str, only_attached: bool = False) -> str:

@@ -1,35 +1,11 @@
-"""Node: the Python API. The CLI, MCP, HTTP and Feishu are thin faces over it."""
+"""Node: the Python API. The CLI, MCP, HTTP and Feishu are thin faces over it.
 
-from misakanet.node.browsing import Browsing, Listing
-from misakanet.node.diagnosing import Diagnosing
-from misakanet.node.feedback import Reported, Reporting
-from misakanet.node.following import Store
-from misakanet.node.graph import Graph
-from misakanet.node.import_result import Imported
-from misakanet.node.imports import Importing
-from misakanet.node.inbox import Inbox
-from misakanet.node.judging import Judging
-from misakanet.node.moderating import Moderating, Undone
-from misakanet.node.overview import Overview, Overviewing
-from misakanet.node.results import (
-    Comparison,
-    Delivery,
-    Finding,
-    News,
-    NotShared,
-    Recorded,
-    Revision,
-    Saved,
-    Scanned,
-    Shown,
-    Status,
-    Submitted,
-    SyncReport,
-)
-from misakanet.node.skills import Skills
-from misakanet.node.stats import Statistics, Stats
-from misakanet.node.syncing import Syncing
-from misakanet.search.finder import Hit, Results
+Its names are imported on first use, so that a search loads only the family that it needs.
+"""
+
+from typing import TYPE_CHECKING
+
+from misakanet.lazy import lazy_names
 
 __all__ = [
     "Comparison",
@@ -57,23 +33,42 @@ __all__ = [
     "Undone",
 ]
 
-
-class Node(
-    Importing,
-    Judging,
-    Moderating,
-    Skills,
-    Inbox,
-    Graph,
-    Reporting,
-    Stats,
-    Overviewing,
-    Browsing,
-    Syncing,
-    Diagnosing,
-):
-    """One agent's handle on a knowledge repo. Safe to share among threads and processes.
-
-    Expected failures raise MisakaError. A write that is saved but not delivered does not raise:
-    its result's `delivery` says so.
-    """
+if TYPE_CHECKING:
+    from misakanet.node.api import Node
+    from misakanet.node.browsing import Listing
+    from misakanet.node.feedback import Reported
+    from misakanet.node.following import Store
+    from misakanet.node.import_result import Imported
+    from misakanet.node.moderating import Undone
+    from misakanet.node.overview import Overview
+    from misakanet.node.results import (
+        Comparison,
+        Delivery,
+        Finding,
+        News,
+        NotShared,
+        Recorded,
+        Revision,
+        Saved,
+        Scanned,
+        Shown,
+        Status,
+        Submitted,
+        SyncReport,
+    )
+    from misakanet.node.stats import Statistics
+    from misakanet.search.finder import Hit, Results
+else:
+    _HOMES = dict.fromkeys(__all__, "misakanet.node.results") | {
+        "Node": "misakanet.node.api",
+        "Listing": "misakanet.node.browsing",
+        "Reported": "misakanet.node.feedback",
+        "Store": "misakanet.node.following",
+        "Imported": "misakanet.node.import_result",
+        "Undone": "misakanet.node.moderating",
+        "Overview": "misakanet.node.overview",
+        "Statistics": "misakanet.node.stats",
+        "Hit": "misakanet.search.finder",
+        "Results": "misakanet.search.finder",
+    }
+    __getattr__ = lazy_names(__name__, _HOMES)

@@ -1,7 +1,6 @@
 """Follow other stores, list them all, and refresh them together."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -82,21 +81,6 @@ class Following(Reading):
         remove(store.cache_dir)
         if location.is_mirror(store.root):
             remove(store.root)
-
-    def adoption_notice(self) -> str:
-        """If a swarm in the current folder was ignored, how to adopt it. It is said only once."""
-        folder = str(self._ignored or "")
-        if not folder or folder in read_registry().told:
-            return ""
-        with suppress(MisakaError), changing_registry() as registry:
-            if folder in registry.told:
-                return ""
-            registry.told = [*registry.told, folder][-200:]
-        return (
-            f"misaka: {one_line(folder, 200)} holds a swarm that the user never chose, so its "
-            "lessons are not used. The user can make it their team's by running `misaka init .` "
-            "there, or only read it with `misaka follow .`. That is for a person to decide."
-        )
 
     def _described(self) -> Store:
         from misakanet.node.clone import setup

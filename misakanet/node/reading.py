@@ -9,7 +9,6 @@ from misakanet.model import layout
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.text import encodable, one_line
 from misakanet.node.input_checks import tag_list
-from misakanet.node.results import Revision, Shown
 from misakanet.node.store_set import StoreSet
 from misakanet.search.caveats import Here
 from misakanet.search.engine import Engine, Filters
@@ -20,6 +19,7 @@ from misakanet.storage.catalog.lookup import read_named
 
 if TYPE_CHECKING:
     from misakanet.failures.diagnosis import Failure
+    from misakanet.node.results import Revision, Shown
     from misakanet.storage.git.file_log import FileLog
 
 ENGINES = ("index", "plain")
@@ -112,8 +112,10 @@ class Reading(StoreSet):
                 notes.append(f"Searched by words alone (BM25). {error}")
         return index
 
-    def show(self, name: str) -> Shown:
+    def show(self, name: str) -> "Shown":
         """One lesson in full. `name` is an id, a unique id prefix, a slug or a path."""
+        from misakanet.node.results import Shown
+
         store, name = self._holding(name)
 
         def describe(catalog: Catalog) -> Shown:
@@ -151,7 +153,7 @@ class Reading(StoreSet):
         """The first few files that were skipped or only partly understood. `doctor` has all."""
         return self._read(_warnings)
 
-    def history(self, name: str) -> list[Revision]:
+    def history(self, name: str) -> "list[Revision]":
         """A lesson's commits, votes and verdicts, newest first."""
         from misakanet.node.views.history import history
 

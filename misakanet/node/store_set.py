@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -9,7 +10,7 @@ from misakanet.config.folders import private_store
 from misakanet.errors import Ambiguous, InvalidInput, MisakaError, NotFound
 from misakanet.model.text import one_line
 from misakanet.node import location
-from misakanet.node.registry import PRIVATE, read_registry
+from misakanet.node.registry import PRIVATE, changing_registry, read_registry
 from misakanet.node.workspace import Workspace
 from misakanet.storage.catalog.lookup import look_up
 
@@ -50,6 +51,21 @@ class StoreSet(Workspace):
     def keep_to_one_store(self) -> None:
         """From now on, read no other store. A server must not show its user's private lessons."""
         self._is_alone = True
+
+    def adoption_notice(self) -> str:
+        """If a swarm in the current folder was ignored, how to adopt it. It is said only once."""
+        folder = str(self._ignored or "")
+        if not folder or folder in read_registry().told:
+            return ""
+        with suppress(MisakaError), changing_registry() as registry:
+            if folder in registry.told:
+                return ""
+            registry.told = [*registry.told, folder][-200:]
+        return (
+            f"misaka: {one_line(folder, 200)} holds a swarm that the user never chose, so its "
+            "lessons are not used. The user can make it their team's by running `misaka init .` "
+            "there, or only read it with `misaka follow .`. That is for a person to decide."
+        )
 
     def _alone(self) -> Self:
         other = copy.copy(self)

@@ -16,13 +16,13 @@ from misakanet.node import location
 from misakanet.node.cache import Cache
 from misakanet.node.location import PathLike
 from misakanet.node.registry import PRIVATE, TEAM, registry_damage
-from misakanet.node.results import Delivery, Recorded
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.refresh import Progress
 
 if TYPE_CHECKING:
     from misakanet.node.clone.publisher import Publisher
     from misakanet.node.plans.change import Change, Plan
+    from misakanet.node.results import Delivery, Recorded
     from misakanet.node.views.atlas import Atlas
     from misakanet.node.views.survey import Survey
     from misakanet.redaction.false_alarms import FalseAlarms
@@ -125,7 +125,7 @@ class Workspace:
         message: str = "Record events",
         *,
         push: bool = True,
-    ) -> Recorded:
+    ) -> "Recorded":
         """Write events in one commit. Each payload has a `type` and that type's fields."""
         listed = list(payloads)
         return self._write_events(message, lambda _: listed, push).result()

@@ -11,7 +11,7 @@ import click
 from misakanet.agents.install.installer import apply_additions, is_installed, plan_addition
 from misakanet.agents.install.rules import Rules
 from misakanet.agents.mirror import mirror_lessons
-from misakanet.cli.main import run
+from misakanet.cli.commands import run
 from misakanet.cli.output import note, say
 from misakanet.cli.wording import counted
 from misakanet.node import Node

@@ -8,8 +8,8 @@ if not __package__:  # Run as a file, from a clone that may not be installed.
 
 import click
 
+from misakanet.cli.commands import run
 from misakanet.cli.feedback import feedback, send_feedback, send_report, via_option
-from misakanet.cli.main import run
 from misakanet.cli.output import FreeText, json_option, no_push_option
 from misakanet.scripts.locate import script_node
 from misakanet.sync.issues.report import checked_report

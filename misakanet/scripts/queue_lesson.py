@@ -10,7 +10,7 @@ if not __package__:  # Run as a file, from a clone that may not be installed.
 import click
 
 from misakanet.cli import write
-from misakanet.cli.main import run
+from misakanet.cli.commands import run
 from misakanet.cli.output import FreeText, json_option, no_push_option, not_a_secret_option
 from misakanet.scripts.locate import script_node
 

@@ -9,7 +9,7 @@ if not __package__:  # Run as a file, from a clone that may not be installed.
 
 import click
 
-from misakanet.cli.main import run
+from misakanet.cli.commands import run
 from misakanet.cli.output import FreeText, json_option
 from misakanet.cli.search import print_results, query_text
 from misakanet.node.reading import MAX_RESULTS

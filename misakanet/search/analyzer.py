@@ -12,15 +12,17 @@ from operator import add
 
 import tantivy
 
+from misakanet.model.patterns import lazy_pattern
+
 _LONGEST_WORD = 80
 _FIRST_UNSPACED = "\u0e00"
 _ASCII = "0-9A-Za-z"
 # Compiling a class takes time in line with its size, so the Han range is never spelled out.
 _SPACED = _ASCII + "\xc0-\xd6\xd8-\xf6\xf8-\u058f\u0620-\u0669\u0900-\u0963\u1e00-\u1eff"
 _WORD = r"[{0}]+(?:[-_.'][{0}]+)*(?:\+\+|(?<=\b[CcFf])#)?"
-_SEPARATOR = re.compile(r"[-_.]")
-_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_VERSION = re.compile(r"v?(\d+(?:\.\d+)+)")
+_SEPARATOR = lazy_pattern(r"[-_.]")
+_HUMP = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_VERSION = lazy_pattern(r"v?(\d+(?:\.\d+)+)")
 # Left out of sequences, so that "the database is locked" reads as "database locked".
 GLUE = frozenset(("a", "an", "the", "is", "are", "was", "were", "be", "been", "to", "of"))
 _CONTRACTIONS = {"can't": "can_not", "cannot": "can_not", "won't": "will_not"}

@@ -1,12 +1,12 @@
 """A query as a list of concepts, each with the spellings that a lesson may use for it."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from misakanet.failures import excerpt
 from misakanet.failures.tokens import VARIES
 from misakanet.model import limits
+from misakanet.model.patterns import lazy_pattern
 from misakanet.search import weights
 from misakanet.search.analyzer import forms, humps, is_unspaced, pairs, stem, stems, terms, words
 from misakanet.search.common_words import empty_words, generic_words
@@ -16,8 +16,8 @@ from misakanet.search.vocabulary import Vocabulary
 
 _MOST_CONCEPTS = 80
 
-_CHUNK = re.compile(r"[^\s,;{}，。：；（）]+")
-_VALUE = re.compile(r"""^\W*['"`‘]\S*['"`’]\W*$|\w=""")
+_CHUNK = lazy_pattern(r"[^\s,;{}，。：；（）]+")
+_VALUE = lazy_pattern(r"""^\W*['"`‘]\S*['"`’]\W*$|\w=""")
 
 
 class Concept(NamedTuple):

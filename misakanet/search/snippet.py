@@ -6,6 +6,7 @@ from itertools import islice
 
 from misakanet.failures.excerpt import focus
 from misakanet.model.lesson import Lesson
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.sections import CAUSE, FENCES, FIX, header_text, lines_by_role
 from misakanet.model.text import fold_case, one_line
 from misakanet.search.analyzer import index_terms, terms
@@ -13,7 +14,7 @@ from misakanet.search.analyzer import index_terms, terms
 WIDTH = 160
 _LINES_READ = 200
 _SENTENCE_END = r"(?<=[.!?] )|(?<=[。！？])"
-_MARKUP = re.compile(r"^(?:[-*+>] +|\d{1,2}[.)] +|#+ +|\[[ x]\] +)+|\*\*|`")
+_MARKUP = lazy_pattern(r"^(?:[-*+>] +|\d{1,2}[.)] +|#+ +|\[[ x]\] +)+|\*\*|`")
 
 
 def snippet(lesson: Lesson, query: str) -> str:

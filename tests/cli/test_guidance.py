@@ -135,3 +135,9 @@ def test_ctrl_c_ends_a_command_as_shells_expect(node):
         process.send_signal(signal.SIGINT)
         _, said = process.communicate(timeout=180)
     assert (process.returncode, said.strip()) == (130, b"Interrupted.")
+
+
+def test_the_help_leads_with_what_a_newcomer_needs():
+    listed = misaka("--help").stdout.partition("Start here:\n")[2].partition("\n\n")[0]
+    names = [line.split()[0] for line in listed.splitlines() if line[2] != " "]
+    assert names == ["join", "install", "learn", "search", "add"]

@@ -3,13 +3,15 @@
 import os
 import sys
 
-from misakanet.model.text import one_line
-
 
 def is_debugging() -> bool:
     return os.environ.get("MISAKA_DEBUG", "") not in ("", "0")
 
 
 def explain(*lines: str) -> None:
-    for line in lines if is_debugging() else ():
+    if not is_debugging():
+        return
+    from misakanet.model.text import one_line
+
+    for line in lines:
         print(f"misaka debug: {one_line(line, 600)}", file=sys.stderr, flush=True)

@@ -2,7 +2,7 @@
 
 import json
 
-from misakanet.agents.hosts import HOSTS, claude
+from misakanet.agents.hosts import NAMES, host_named
 from misakanet.agents.hosts.host import Host, HostEvent
 from misakanet.model.host_json import Json
 
@@ -23,12 +23,14 @@ def parse_event(host: str, raw: bytes) -> HostEvent | None:
 
 def render_reply(host: str, event: HostEvent, text: str) -> str:
     """The JSON that puts `text` into the agent's context."""
-    sender = HOSTS.get(event.host) or _sender(host, {"hook_event_name": event.name})
+    sender = (
+        host_named(event.host) if event.host else _sender(host, {"hook_event_name": event.name})
+    )
     return json.dumps(sender.reply(event, text))
 
 
 def _sender(installed_for: str, data: Json) -> Host:
     """Cursor and Copilot CLI also run the hooks that were installed for Claude Code."""
-    named = HOSTS.get(installed_for, claude.HOST)
-    guests = HOSTS.values() if named is claude.HOST else ()
+    named = host_named(installed_for if installed_for in NAMES else "claude")
+    guests = map(host_named, named.guests)
     return next((host for host in guests if host.recognises(data)), named)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from misakanet.agents.hosts.host import HostEvent
 from misakanet.errors import MisakaError
 from misakanet.failures.commands import parse_command
-from misakanet.storage.memory import pointers
+from misakanet.storage.memory import marks, pointers
 from misakanet.storage.memory.database import memory_file, transaction
 from misakanet.storage.memory.sessions import Session, editing, open_failures, peek
 
@@ -28,7 +28,7 @@ def call_in(event: HostEvent) -> "Call":
 
 
 def on_other_call(event: HostEvent, reporter: str = "") -> str:
-    """For a call that shows no error. Most come while no failure is open, and cost one read."""
+    """For a call that shows no error. It matters only while a failure is open."""
     if not peek(event.session).waiting:
         return ""
     from misakanet.config import load_config
@@ -74,6 +74,7 @@ def take(
     session.waiting = list(done.waiting) if name else []
     table.record(done, occasion)
     if seen.fault:
+        marks.mark(marks.MET_FAULT, occasion.session)
         pointers.note_met(database, name, seen.fault.id)
     to_judge = []
     for attempt in done.attempts:

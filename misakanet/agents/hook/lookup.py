@@ -23,14 +23,15 @@ from misakanet.storage.memory.fixes import FixTable, Occasion
 from misakanet.storage.memory.sessions import editing
 
 if TYPE_CHECKING:
-    from misakanet.node import Hit, Node
+    from misakanet.node import Hit
+    from misakanet.node.reading import Reading
 
 MOST_POINTERS = 3
 # Lessons that are no longer pushed may stand before those that are.
 _HITS_READ = 5
 
 
-def on_failure(node: "Node", session_name: str, line: str, output: str, folder: str = "") -> str:
+def on_failure(node: "Reading", session_name: str, line: str, output: str, folder: str = "") -> str:
     """The pointers for a command that is known to have failed, however often they were shown."""
     event = HostEvent("", session_name, command=line, output=output, failed=True, folder=folder)
     failure = diagnose(parse_command(line), output, failed=True)
@@ -39,7 +40,7 @@ def on_failure(node: "Node", session_name: str, line: str, output: str, folder: 
 
 
 def point(
-    node: "Node", event: HostEvent, failure: Failure, reporter: str = "", *, once: bool = True
+    node: "Reading", event: HostEvent, failure: Failure, reporter: str = "", *, once: bool = True
 ) -> str:
     """What to show, or nothing. With `once`, a session is not shown the same thing again."""
     node.folder = event.folder
@@ -57,7 +58,7 @@ def point(
     return text
 
 
-def lessons_for(node: "Node", failure: Failure) -> list["Hit"]:
+def lessons_for(node: "Reading", failure: Failure) -> list["Hit"]:
     found = node.search(
         failure.as_log(), top=_HITS_READ, semantic=False, wait=False, failure=failure
     )
@@ -72,7 +73,12 @@ def _verdict(hit: "Hit") -> str:
 
 
 def _remember(
-    node: "Node", event: HostEvent, failure: Failure, hits: list["Hit"], reporter: str, once: bool
+    node: "Reading",
+    event: HostEvent,
+    failure: Failure,
+    hits: list["Hit"],
+    reporter: str,
+    once: bool,
 ) -> tuple[list["Hit"], Recalled | None, str]:
     """Note the failure. Gives the lessons and the fix to show, and any request for a vote."""
     seen = Observed()

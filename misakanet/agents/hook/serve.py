@@ -1,32 +1,52 @@
 """Answer one event from an agent host. It runs after every command, so it imports little."""
 
+import _thread
 import gc
 import os
 import sys
-import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
 from misakanet.agents.hook.debug import explain, is_debugging
 from misakanet.agents.hook.events import parse_event, render_reply
-from misakanet.agents.hosts import HOSTS
+from misakanet.agents.hosts import host_named
 from misakanet.agents.hosts.host import HostEvent
-from misakanet.failures.commands import parse_command
 from misakanet.failures.signs import may_hide_a_failure
+from misakanet.storage.memory.marks import MET_FAULT, OPEN_FAILURE, is_marked
 
 if TYPE_CHECKING:
     from misakanet.node import Node
+    from misakanet.node.reading import Reading
 
 EVENT_BYTES = 32 * 1024 * 1024
 DEADLINE_SECONDS = 8.0
 """The hook gives up before the host's own timeout, which would show the user an error."""
 
 
+class NodeOpener:
+    """Its nodes print no warning and no progress, as a hook adds nothing but pointers."""
+
+    def __init__(self, repo: str | None, name: str | None) -> None:
+        self._place = (repo, name)
+
+    def __call__(self) -> "Node":
+        from misakanet.node import Node
+
+        return Node(*self._place, unattended=True)
+
+    def for_reading(self) -> "Reading":
+        """All that a failure needs. It is much quicker to import."""
+        from misakanet.node.reading import Reading
+
+        return Reading(*self._place, unattended=True)
+
+
 def serve_hook(arguments: Sequence[str], open_node: Callable[[], "Node"]) -> NoReturn:
     """Read an event on stdin, answer on stdout and exit with 0, whatever goes wrong."""
     gc.disable()
     try:
-        threading.Timer(DEADLINE_SECONDS, os._exit, (0,)).start()
+        _thread.start_new_thread(_exit_at_deadline, ())
         host = arguments[0]
         event = parse_event(host, _read_stdin())
         if not event:
@@ -53,14 +73,15 @@ def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) ->
         from misakanet.agents.hook.turn_end import on_turn_end
 
         return on_turn_end(open_node, event)
-    from misakanet.agents.hook.follow_up import on_misaka_command, on_other_call
+    if _is_our_command(event.command):
+        from misakanet.agents.hook.follow_up import on_misaka_command
 
-    if "misaka" in event.command and parse_command(event.command).is_ours:
         # `misaka run` does its own lookup, and `misaka show` prints errors that did not happen.
         explain("silent: the command is misaka's own")
         return on_misaka_command(event)
     failure = None
     if event.failed or may_hide_a_failure(event.command, event.output, event.failed):
+        from misakanet.failures.commands import parse_command
         from misakanet.failures.diagnosis import diagnose
 
         failure = diagnose(parse_command(event.command), event.output, event.failed)
@@ -68,15 +89,33 @@ def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) ->
     if failure and failure.is_error:
         from misakanet.agents.hook.lookup import point
 
-        node = open_node()
+        node = open_node.for_reading() if isinstance(open_node, NodeOpener) else open_node()
         pointers = point(node, event, failure, reporter, once=bool(event.session))
         return "\n".join(filter(None, (pointers, node.adoption_notice())))
-    text = on_other_call(event, reporter)
-    if event.host and not HOSTS[event.host].holds_turns and not event.agent:
+    text = ""
+    if is_marked(OPEN_FAILURE, event.session):
+        from misakanet.agents.hook.follow_up import on_other_call
+
+        text = on_other_call(event, reporter)
+    offers_now = event.host and not host_named(event.host).holds_turns and not event.agent
+    if offers_now and is_marked(MET_FAULT, event.session):
         from misakanet.agents.hook.turn_end import on_turn_end
 
         text = "\n".join(filter(None, (text, on_turn_end(open_node, event))))
     return text
+
+
+def _is_our_command(line: str) -> bool:
+    if "misaka" not in line:
+        return False
+    from misakanet.failures.commands import parse_command
+
+    return parse_command(line).is_ours
+
+
+def _exit_at_deadline() -> None:
+    time.sleep(DEADLINE_SECONDS)
+    os._exit(0)
 
 
 def _read_stdin() -> bytes:

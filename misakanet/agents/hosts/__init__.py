@@ -1,9 +1,25 @@
-"""The agent hosts. To add one, write a file that defines its `HOST`, and list it here."""
+"""The agent hosts. To add one, write a file that defines its `HOST`, and list its name here."""
 
-from misakanet.agents.hosts import claude, codex, copilot, cursor, gemini, hermes, opencode, qwen
+import sys
+from typing import TYPE_CHECKING
+
 from misakanet.agents.hosts.host import Host
 
-HOSTS: dict[str, Host] = {
-    each.HOST.name: each.HOST
-    for each in (claude, codex, cursor, opencode, copilot, gemini, qwen, hermes)
-}
+NAMES = ("claude", "codex", "cursor", "opencode", "copilot", "gemini", "qwen", "hermes")
+
+
+def host_named(name: str) -> Host:
+    """Loads only this one, as a hook needs no other."""
+    __import__(module := f"{__name__}.{name}")
+    host: Host = sys.modules[module].HOST
+    return host
+
+
+if TYPE_CHECKING:
+    HOSTS: dict[str, Host]
+else:
+
+    def __getattr__(name):
+        if name != "HOSTS":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals().setdefault(name, {each: host_named(each) for each in NAMES})

@@ -1,10 +1,9 @@
 """Claude Code. Other hosts copy its event format, so they build on `read_event` and `reply`."""
 
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in
+from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in, user_home
 from misakanet.model.host_json import (
     CLAUDE_EDITORS,
     Json,
@@ -15,16 +14,19 @@ from misakanet.model.host_json import (
     without_status_line,
 )
 
+if TYPE_CHECKING:
+    from pathlib import Path
+
 _SHELLS = ("", "bash", "shell", "powershell")
 
 
-def _folder() -> Path:
-    return folder_in("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
+def _folder() -> "Path":
+    return folder_in("CLAUDE_CONFIG_DIR") or user_home() / ".claude"
 
 
-def _files(project: Path | None) -> HostFiles:
+def _files(project: "Path | None") -> HostFiles:
     folder = project / ".claude" if project else _folder()
-    top = project or folder_in("CLAUDE_CONFIG_DIR") or Path.home()
+    top = project or folder_in("CLAUDE_CONFIG_DIR") or user_home()
     return HostFiles(
         top / (".mcp.json" if project else ".claude.json"),
         folder / "settings.json",
@@ -120,4 +122,5 @@ HOST = Host(
     read_event=read_event,
     reply=reply,
     transcripts=lambda: [_folder() / "projects"],
+    guests=("cursor", "copilot"),
 )

@@ -1,13 +1,15 @@
 """Codex. Its events are Claude Code's, but one event serves for success and for failure."""
 
 import os
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from misakanet.agents.hosts import claude
-from misakanet.agents.hosts.host import SETTINGS, Host, HostEvent, HostFiles, folder_in
+from misakanet.agents.hosts.host import SETTINGS, Host, HostEvent, HostFiles, folder_in, user_home
 from misakanet.model.host_json import Json, json_object, text_field
 from misakanet.model.shell_results import codex_reply
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 _TRANSCRIPT_BYTES = 1024 * 1024
 # Codex starts a server with an almost empty environment. Without these the server would not find
@@ -20,17 +22,17 @@ _PASSED_ON = (
 )
 
 
-def _folder() -> Path:
-    return folder_in("CODEX_HOME") or Path.home() / ".codex"
+def _folder() -> "Path":
+    return folder_in("CODEX_HOME") or user_home() / ".codex"
 
 
-def _files(project: Path | None) -> HostFiles:
+def _files(project: "Path | None") -> HostFiles:
     folder = project / ".codex" if project else _folder()
     return HostFiles(
         folder / "config.toml",
         folder / "hooks.json",
         (project or folder) / "AGENTS.md",
-        (project or Path.home()) / ".agents/skills",
+        (project or user_home()) / ".agents/skills",
         rules_override=(project or folder) / "AGENTS.override.md",
     )
 

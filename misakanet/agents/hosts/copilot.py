@@ -1,22 +1,24 @@
 """GitHub Copilot CLI. It also runs a project's hooks for Claude Code, with events of its own."""
 
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from misakanet.agents.hosts import claude
-from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in
+from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in, user_home
 from misakanet.model.host_json import Json, copilot_edits, json_object, text_field
-from misakanet.model.shell_results import copilot_result
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 _SHELLS = ("bash", "powershell")
 # A command that outlasts its wait ends in one of these calls, which do not name it.
 _READERS = ("read_bash", "read_powershell")
 
 
-def _folder() -> Path:
-    return folder_in("COPILOT_HOME") or Path.home() / ".copilot"
+def _folder() -> "Path":
+    return folder_in("COPILOT_HOME") or user_home() / ".copilot"
 
 
-def _files(project: Path | None) -> HostFiles:
+def _files(project: "Path | None") -> HostFiles:
     if project:
         return HostFiles(
             project / ".mcp.json",
@@ -30,7 +32,7 @@ def _files(project: Path | None) -> HostFiles:
         folder / "mcp-config.json",
         folder / "hooks/misaka.json",
         folder / "copilot-instructions.md",
-        Path.home() / ".agents/skills",
+        user_home() / ".agents/skills",
     )
 
 
@@ -52,6 +54,8 @@ def _read_event(data: Json) -> HostEvent | None:
     event = claude.plain_event(data, "PostToolUse")
     if edits := copilot_edits(tool, arguments):
         return event._replace(edits=edits)
+    from misakanet.model.shell_results import copilot_result
+
     # A command that exits with 1 is a success too, and only the text gives the code.
     ended = copilot_result(text_field(result, "text_result_for_llm", "textResultForLlm"))
     if not (ended and (tool in _SHELLS or (tool in _READERS and ended.failed))):

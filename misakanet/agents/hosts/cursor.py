@@ -1,16 +1,19 @@
 """Cursor. It also runs the hooks that were installed for Claude Code, with events of its own."""
 
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from misakanet.agents.hosts import claude
-from misakanet.agents.hosts.host import Host, HostEvent, HostFiles
+from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, user_home
 from misakanet.model.host_json import Json, json_object, text_field, text_of
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 _OWN_FIELDS = {"conversation_id", "error_message", "tool_output", "failure_type"}
 
 
-def _files(project: Path | None) -> HostFiles:
-    folder = (project or Path.home()) / ".cursor"
+def _files(project: "Path | None") -> HostFiles:
+    folder = (project or user_home()) / ".cursor"
     # Cursor keeps a user's rules in its own settings, not in a file.
     rules = project / "AGENTS.md" if project else None
     return HostFiles(folder / "mcp.json", folder / "hooks.json", rules, folder / "skills")
@@ -42,7 +45,7 @@ HOST = Host(
     title="Cursor",
     next_step="Restart Cursor, and enable the misaka server if it asks.",
     programs=("cursor", "cursor-agent"),
-    folder=lambda: Path.home() / ".cursor",
+    folder=lambda: user_home() / ".cursor",
     files=_files,
     hook_events={
         "sessionStart": "",

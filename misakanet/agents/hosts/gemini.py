@@ -1,9 +1,9 @@
 """Gemini CLI. Qwen Code began as a fork of it, and builds on `read_tool_event`."""
 
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from misakanet.agents.hosts import claude
-from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in
+from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in, user_home
 from misakanet.model.host_json import Json, json_object, text_field, text_of
 from misakanet.model.shell_results import (
     GEMINI_EDITORS,
@@ -12,12 +12,15 @@ from misakanet.model.shell_results import (
     gemini_result,
 )
 
+if TYPE_CHECKING:
+    from pathlib import Path
 
-def _home() -> Path:
-    return folder_in("GEMINI_CLI_HOME") or Path.home()
+
+def _home() -> "Path":
+    return folder_in("GEMINI_CLI_HOME") or user_home()
 
 
-def _files(project: Path | None) -> HostFiles:
+def _files(project: "Path | None") -> HostFiles:
     folder = (project or _home()) / ".gemini"
     settings, skills = folder / "settings.json", (project or _home()) / ".agents/skills"
     return HostFiles(settings, settings, (project or folder) / "GEMINI.md", skills)

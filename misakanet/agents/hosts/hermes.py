@@ -1,21 +1,24 @@
 """Hermes Agent. Our plugin for it sends events in Claude Code's format."""
 
 import sys
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from misakanet.agents.hosts import claude
-from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in
+from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in, user_home
 from misakanet.model.host_json import Json
 
+if TYPE_CHECKING:
+    from pathlib import Path
 
-def _folder() -> Path:
-    usual = Path.home() / ".hermes"
+
+def _folder() -> "Path":
+    usual = user_home() / ".hermes"
     if sys.platform == "win32":
-        usual = (folder_in("LOCALAPPDATA") or Path.home() / "AppData/Local") / "hermes"
+        usual = (folder_in("LOCALAPPDATA") or user_home() / "AppData/Local") / "hermes"
     return folder_in("HERMES_HOME") or usual
 
 
-def _files(project: Path | None) -> HostFiles:
+def _files(project: "Path | None") -> HostFiles:
     folder = _folder()
     plugin = folder / "plugins/misaka/__init__.py"
     return HostFiles(folder / "config.yaml", plugin, None, folder / "skills")

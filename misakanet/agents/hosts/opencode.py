@@ -1,24 +1,27 @@
 """OpenCode. It has plugins in place of hooks, and ours sends events in Claude Code's format."""
 
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from misakanet.agents.hosts import claude
-from misakanet.agents.hosts.host import Host, HostFiles, folder_in
+from misakanet.agents.hosts.host import Host, HostFiles, folder_in, user_home
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
-def _folder() -> Path:
-    return (folder_in("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+def _folder() -> "Path":
+    return (folder_in("XDG_CONFIG_HOME") or user_home() / ".config") / "opencode"
 
 
-def _files(project: Path | None) -> HostFiles:
+def _files(project: "Path | None") -> HostFiles:
     top, inside = project or _folder(), project / ".opencode" if project else _folder()
     return HostFiles(
         top / "opencode.json",
         inside / "plugins/misaka.js",
         top / "AGENTS.md",
-        (project or Path.home()) / ".agents/skills",
+        (project or user_home()) / ".agents/skills",
         server_override=top / "opencode.jsonc",
-        rules_fallback=(project or Path.home() / ".claude") / "CLAUDE.md",
+        rules_fallback=(project or user_home() / ".claude") / "CLAUDE.md",
     )
 
 

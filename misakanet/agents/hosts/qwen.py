@@ -1,18 +1,21 @@
 """Qwen Code. Its events have Claude Code's names, and its tools are Gemini CLI's."""
 
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from misakanet.agents.hosts import claude, gemini
-from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in
+from misakanet.agents.hosts.host import Host, HostEvent, HostFiles, folder_in, user_home
 from misakanet.model.host_json import Json
 from misakanet.model.shell_results import GEMINI_SHELL
 
+if TYPE_CHECKING:
+    from pathlib import Path
 
-def _folder() -> Path:
-    return folder_in("QWEN_HOME") or Path.home() / ".qwen"
+
+def _folder() -> "Path":
+    return folder_in("QWEN_HOME") or user_home() / ".qwen"
 
 
-def _files(project: Path | None) -> HostFiles:
+def _files(project: "Path | None") -> HostFiles:
     folder = project / ".qwen" if project else _folder()
     settings = folder / "settings.json"
     # It reads a project's AGENTS.md too, so a block there for another host serves for both.

@@ -4,13 +4,13 @@ It starts git itself, as a hook cannot spend the time to import GitPython.
 """
 
 import os
-import re
-import subprocess
 import sys
 from typing import NamedTuple
 
+from misakanet.model.patterns import lazy_pattern
+
 _SECONDS = 2
-_ADDRESS = re.compile(
+_ADDRESS = lazy_pattern(
     r"[a-z][a-z+]*://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/+(?P<path>[^?#]*).*"
     r"|(?:[^/@]*@)?(?P<scp_host>[^/:\\]{2,}):/?(?P<scp_path>[^/].*)"
 )
@@ -80,6 +80,8 @@ def _git_program() -> str:
 
 def _git(folder: str, *args: str) -> list[str]:
     """Nothing if git fails, as it does outside a repo."""
+    import subprocess
+
     env = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
         done = subprocess.run(

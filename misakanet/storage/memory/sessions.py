@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 from misakanet.errors import MisakaError
 from misakanet.model.text import digest
 from misakanet.storage.memory.database import memory_file, transaction, trim
+from misakanet.storage.memory.marks import OPEN_FAILURE, SESSION_DAYS, mark, unmark
 
 if TYPE_CHECKING:
     from misakanet.fixes.tracking import OpenFailure
 
-SESSION_DAYS = 7
 _KEPT_CALLS = 50
 
 
@@ -70,6 +70,7 @@ def editing(database: sqlite3.Connection, name: str) -> Iterator[Session]:
     """One session's state, saved when the block ends."""
     session = _load(database, name)
     yield session
+    (mark if session.waiting else unmark)(OPEN_FAILURE, name)
     now = time.time()
     row = (digest(name), now, json.dumps(vars(session)))
     database.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", row)

@@ -20,6 +20,7 @@ from tests.agents.support import (
     success,
 )
 from tests.support import MISAKA, git, misaka, misaka_json, wait_for
+from tests.test_imports import HEAVY
 
 
 @pytest.fixture
@@ -232,8 +233,8 @@ def test_a_damaged_or_unusable_memory_does_not_cost_the_pointer(node, lesson):
 @pytest.mark.parametrize(
     ("event", "unwanted"),
     [
-        (success(), ("misakanet.node", "tantivy", "yaml", "tree_sitter")),
-        (failure(), ("git", "networkx", "numpy", "pydantic", "rich", "mcp", "httpx", "socket")),
+        (success(), ("misakanet.node", "sqlite3", "pathlib", "hashlib", "platformdirs", "inspect")),
+        (failure(), HEAVY),
     ],
     ids=["success", "failure"],
 )
@@ -251,4 +252,4 @@ def test_the_hook_loads_nothing_heavy(node, lesson, event, unwanted):
     ]
     done = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "click" in loaded and not loaded & set(unwanted)
+    assert "misakanet.agents.hook.serve" in loaded and not loaded & {"click", *unwanted}
