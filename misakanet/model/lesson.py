@@ -3,6 +3,7 @@
 import unicodedata
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from misakanet.model import frontmatter, layout, limits
@@ -250,6 +251,7 @@ def typed_tags(value: Any) -> list[str]:
     return [tag for tag in tags if tag.strip()]
 
 
+@lru_cache(maxsize=1000)
 def parse_time(text: str) -> datetime | None:
     """A header's date, as UTC. None if it is not one."""
     found = _DATE.match(text)

@@ -89,13 +89,16 @@ class ConfidenceModel:
         self, lesson: LessonInfo, now: datetime, sources: int = 1, votes: Iterable[Event] = ()
     ) -> Trust:
         """`votes` are those on this lesson. Each node's latest counts, and never the author's."""
-        votes = list(votes)
+        authority, cross = self.authority(lesson.author), self.cross_validation(sources)
+        recency = self.recency(parse_time(lesson.updated), now)
+        if not (votes := list(votes)):
+            return Trust(authority, recency, cross, 1.0, 0, (), ())
         latest = sorted(counted_votes(lesson, votes).items())
         support = sum(_weight(vote, lesson) for _, vote in latest)
         trust = Trust(
-            authority=self.authority(lesson.author),
-            recency=self.recency(parse_time(lesson.updated), now),
-            cross=self.cross_validation(sources),
+            authority=authority,
+            recency=recency,
+            cross=cross,
             votes=1 + 0.5 * math.tanh(support / 3),
             support=support,
             confirmed_by=tuple(node for node, vote in latest if vote["value"] == "confirm"),

@@ -212,8 +212,9 @@ def _matches(
 def trust_in(catalog: Catalog, lessons: list[LessonInfo], now: datetime) -> dict[str, Trust]:
     """By path."""
     model, votes = ConfidenceModel(catalog.records()), catalog.votes(lessons)
+    standings = catalog.standings_of(lessons)
     return {
-        each.path: model.assess(each, now, catalog.standing(each).sources, votes[each.path])
+        each.path: model.assess(each, now, standings[each.path].sources, votes[each.path])
         for each in lessons
     }
 
@@ -230,12 +231,13 @@ def _weighed(
 ) -> tuple[list[Hit], dict[str, Match]]:
     """The hits, and for each one's path the match that led to it."""
     matched = {each.path: each for each in catalog.among("path", [m.path for m in matches])}
+    standings = catalog.standings_of(list(matched.values()))
     found: dict[str, tuple[Match, LessonInfo, Standing, LessonInfo | None]] = {}
     for match in matches:
         lesson, via = matched.get(match.path), None
         if lesson is None:
             continue
-        standing = catalog.standing(lesson)
+        standing = standings[lesson.path]
         if not standing.live and not include_all:
             # Whoever searches in a loser's words has the winner's problem.
             via = lesson if standing.state != "copy" and lesson.kind != "skill" else None

@@ -187,16 +187,14 @@ class TextIndex:
             boosts = _search_boosts(parsed, vocabulary)
             wanted = self._any_of(boosts, vocabulary, _SEARCH_POSTINGS)
             depth = vocabulary.size if vocabulary.size <= _SMALL_STORE else _CANDIDATES
-            found = _top(vocabulary, self._narrowed(wanted, filters, vocabulary), max(limit, depth))
-            stored = [
-                (path, Document.from_bytes(entry["zones"][0]), entry["errors"][0])
-                for _, path, entry in found
-            ]
+            allowed = self._narrowed(wanted, filters, vocabulary)
+            best = _best(vocabulary, allowed, max(limit, depth))
+            found = [vocabulary.stored.at(address) for _, address in best]
         scorer = Scorer(parsed)
         candidates = []
-        for path, document, errors in stored:
-            if (fit := scorer.fit(document)).score > 0:
-                candidates.append(_Candidate(path, fit, document, errors))
+        for each in found:
+            if (fit := scorer.fit(each)).score > 0:
+                candidates.append(_Candidate(_path_from(each.key), fit, each.document, each.errors))
         return parsed, sorted(candidates, key=lambda each: (-each.fit.score, each.path))
 
     def similar(self, lesson: Lesson, limit: int) -> list[Match]:
@@ -357,10 +355,17 @@ def _search_boosts(query: Query, vocabulary: Vocabulary) -> Boosts:
     return boosts
 
 
+def _best(
+    vocabulary: Vocabulary, wanted: tantivy.Query, limit: int
+) -> list[tuple[float, tantivy.DocAddress]]:
+    most = max(1, min(limit, vocabulary.size))
+    return vocabulary.searcher.search(wanted, most, count=False).hits
+
+
 def _top(
     vocabulary: Vocabulary, wanted: tantivy.Query, limit: int
 ) -> list[tuple[float, str, tantivy.Document]]:
     searcher = vocabulary.searcher
-    hits = searcher.search(wanted, max(1, min(limit, vocabulary.size)), count=False).hits
+    hits = _best(vocabulary, wanted, limit)
     entries = [(score, searcher.doc(address)) for score, address in hits]
     return [(s, _path_from(entry["path"][0]), entry) for s, entry in entries]

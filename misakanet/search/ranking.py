@@ -6,8 +6,8 @@ from typing import NamedTuple
 from misakanet.search import weights
 from misakanet.search.analyzer import is_unspaced
 from misakanet.search.common_words import generic_words
-from misakanet.search.document import Document
 from misakanet.search.query import Query
+from misakanet.search.stored import Stored
 
 
 class Fit(NamedTuple):
@@ -35,17 +35,17 @@ class Scorer:
                 self._meanings.setdefault(spelling, []).append((concept.term, share))
         self._runs = [term for term in self._meanings if is_unspaced(term)]
         spaced = [term for term in self._meanings if not is_unspaced(term)]
-        self._phrases = [(term, set(term.split())) for term in spaced if " " in term]
-        self._words = {word for term in spaced for word in term.split()}
+        self._phrases = [((term, f" {term} "), set(term.split())) for term in spaced if " " in term]
+        self._words = sorted({word for term in spaced for word in term.split()})
         self._message = _message(query)
         self._neighbours = [
             ({term for term in pair if term in query.concepts}, _phrase(*pair))
             for pair in dict.fromkeys(pair for line in query.lines for pair in pairwise(line))
         ]
 
-    def fit(self, document: Document) -> Fit:
-        concepts = self._query.concepts
-        counts = self._counts(document)
+    def fit(self, lesson: Stored) -> Fit:
+        concepts, document = self._query.concepts, lesson.document
+        counts = self._counts(lesson)
         held: dict[str, float] = {}
         amounts: dict[str, float] = {}
         for spelling, count in counts.items():
@@ -72,33 +72,28 @@ class Scorer:
         )
         return Fit(score * (weights.VERBATIM if verbatim else 1), held, stressed, quoted, verbatim)
 
-    def _counts(self, document: Document) -> dict[str, float]:
+    def _counts(self, lesson: Stored) -> dict[str, float]:
         """How often the lesson uses each spelling, weighted by zone."""
-        length = (
-            1
-            - weights.LENGTH_EFFECT
-            + weights.LENGTH_EFFECT * len(document.body) / weights.USUAL_CHARS
-        )
-        zones = list(
-            zip(
-                document,
-                (weights.TITLE, weights.LABELS, weights.PROBLEM, 1 / max(length, weights.SHORTEST)),
-                strict=True,
-            )
-        )
+        title, labels, problem, body = lesson.document
+        length = 1 - weights.LENGTH_EFFECT + weights.LENGTH_EFFECT * len(body) / weights.USUAL_CHARS
+        shares = (weights.TITLE, weights.LABELS, weights.PROBLEM, 1 / max(length, weights.SHORTEST))
         counts: dict[str, float] = {}
-        for zone, weight in zones:
-            for word in filter(self._words.__contains__, zone.split()):
-                counts[word] = counts.get(word, 0) + weight
-        present = counts.keys()
-        sought = [(phrase, f" {phrase} ") for phrase, parts in self._phrases if parts <= present]
-        whole = "".join(document)
+        for zone, weight in zip(lesson.counts, shares, strict=True):
+            for word in filter(zone.__contains__, self._words):
+                counts[word] = counts.get(word, 0) + zone[word] * weight
+        present, whole = counts.keys(), lesson.whole
+        sought = [spelled for spelled, parts in self._phrases if parts <= present]
         if not whole.isascii():
             # Looking for one character is many times faster than looking for two.
             sought += [(run, run) for run in self._runs if run[0] in whole and run[-1] in whole]
         for spelling, text in sought:
             if text in whole:
-                counts[spelling] = sum([zone.count(text) * weight for zone, weight in zones])
+                counts[spelling] = (
+                    title.count(text) * shares[0]
+                    + labels.count(text) * shares[1]
+                    + problem.count(text) * shares[2]
+                    + body.count(text) * shares[3]
+                )
         return counts
 
 

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice
 
 from misakanet.failures.excerpt import focus
 from misakanet.model.lesson import Lesson
 from misakanet.model.patterns import lazy_pattern
-from misakanet.model.sections import CAUSE, FENCES, FIX, header_text, lines_by_role
+from misakanet.model.sections import CAUSE, FENCES, FIX, header_text, lines_by_role, parse_sections
 from misakanet.model.text import fold_case, one_line
 from misakanet.search.analyzer import index_terms, terms
 
 WIDTH = 160
 _LINES_READ = 200
+_REMEMBERED_CHARS = 20_000
 _SENTENCE_END = r"(?<=[.!?] )|(?<=[。！？])"
 _MARKUP = lazy_pattern(r"^(?:[-*+>] +|\d{1,2}[.)] +|#+ +|\[[ x]\] +)+|\*\*|`")
 
@@ -21,7 +23,7 @@ def snippet(lesson: Lesson, query: str) -> str:
     """The start of the fix. Without a fix section, the text from where it best fits the query."""
     if lesson.kind == "skill" and (description := header_text(lesson, "description").strip()):
         return one_line(description[:2000], WIDTH)
-    if fix := _joined(_section(lesson, FIX)):
+    if fix := _start_of_fix(lesson):
         return fix
     by_role: dict[str, list[str]] = {}
     for role, line in lines_by_role(lesson):
@@ -41,7 +43,7 @@ def snippet(lesson: Lesson, query: str) -> str:
 
 def fix_line(lesson: Lesson) -> str:
     """The start of the fix. Without a fix section, the end of a note that has no sections."""
-    if fix := _joined(_section(lesson, FIX)):
+    if fix := _start_of_fix(lesson):
         return fix
     lines = list(islice(lines_by_role(lesson), _LINES_READ))
     if any(role for role, _ in lines):
@@ -56,9 +58,16 @@ def fix_line(lesson: Lesson) -> str:
     return one_line("".join(sentences), WIDTH)
 
 
-def _section(lesson: Lesson, wanted: str) -> Iterator[str]:
-    lines = (line for role, line in lines_by_role(lesson) if role == wanted)
-    return _readable(lines, lesson.title)
+def _start_of_fix(lesson: Lesson) -> str:
+    read = _fix_in if len(lesson.body) < _REMEMBERED_CHARS else _fix_in.__wrapped__
+    return read(lesson.title, lesson.body, header_text(lesson, "solution"))
+
+
+@lru_cache(maxsize=500)
+def _fix_in(title: str, body: str, in_header: str) -> str:
+    """Remembered, as a server shows the same lessons again and again."""
+    lines = (line.text.strip() for line in parse_sections(body) if line.role == FIX)
+    return _joined(_readable(chain(lines, [in_header]), title))
 
 
 def _readable(lines: Iterable[str], title: str) -> Iterator[str]:

@@ -10,6 +10,7 @@ from misakanet.model.text import shared_length
 from misakanet.search import weights
 from misakanet.search.analyzer import is_unspaced, pairs, stem
 from misakanet.search.common_words import empty_words, generic_words
+from misakanet.search.stored import StoredLessons
 
 TEXT = "text"
 """Stems and character pairs, with their counts."""
@@ -27,6 +28,7 @@ class Vocabulary:
 
     def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
         self.searcher, self._schema = searcher, schema
+        self.stored = StoredLessons(searcher)
         self.size = searcher.num_docs
         self.entries = sum(searcher.doc_freq(FACETS, f"kind:{kind}") for kind in KINDS)
         """Unlike `size`, this counts replaced lessons until their segment is merged."""

@@ -31,8 +31,35 @@ class Listing(NamedTuple):
     """Each file's name, and a signature that changes when it does."""
 
 
+class Statuses(dict[bytes, tuple[int, int, int] | None]):
+    """The times and size of each path that a scan met, or None for one that was not there.
+
+    Checking these again takes a third of the time of another scan.
+    """
+
+    def note(self, path: str, status: os.stat_result | None) -> None:
+        seen = status and (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+        self[os.fsencode(path)] = seen
+
+    def still_hold(self) -> bool:
+        for path, before in self.items():
+            try:
+                now = os.lstat(path)
+            except OSError:
+                if before:
+                    return False
+            else:
+                if before != (now.st_mtime_ns, now.st_ctime_ns, now.st_size):
+                    return False
+        return True
+
+
 def changed_folders(
-    root: Path, known: Mapping[str, Mark], thorough: bool, tops: tuple[str, ...] = layout.FOLDERS
+    root: Path,
+    known: Mapping[str, Mark],
+    thorough: bool,
+    tops: tuple[str, ...] = layout.FOLDERS,
+    statuses: Statuses | None = None,
 ) -> Iterator[Listing]:
     """List each folder that differs from what is `known`.
 
@@ -52,8 +79,12 @@ def changed_folders(
             moment = _signature(status, time.time_ns())
             if not thorough and folder in known and known[folder].time == moment != UNSETTLED:
                 continue
-            files, children = _list(base, folder)
+            if statuses is not None:
+                statuses.note(base + folder, status)
+            files, children = _list(base, folder, statuses)
         except OSError:
+            if statuses is not None:
+                statuses.note(base + folder, None)
             gone.add(folder)
             if folder in known:
                 yield Listing(folder, None, {})
@@ -76,7 +107,7 @@ def checkout_signature(root: Path) -> str:
     return "" if uncommitted or signature == UNSETTLED else signature
 
 
-def _list(base: str, folder: str) -> tuple[dict[str, str], list[str]]:
+def _list(base: str, folder: str, statuses: Statuses | None) -> tuple[dict[str, str], list[str]]:
     files, children = {}, []
     holds_events = folder.partition("/")[0] == layout.EVENTS
     now = time.time_ns()
@@ -91,9 +122,12 @@ def _list(base: str, folder: str) -> tuple[dict[str, str], list[str]]:
                     children.append(f"{folder}/{name}")
             elif name.endswith(".json") if holds_events else layout.is_lesson_name(name):
                 try:
-                    files[name] = _signature(entry.stat(follow_symlinks=False), now)
+                    status = entry.stat(follow_symlinks=False)
                 except FileNotFoundError:
                     continue
+                files[name] = _signature(status, now)
+                if statuses is not None:
+                    statuses.note(entry.path, status)
     return files, children
 
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -32,6 +33,7 @@ def pack(lesson: LessonInfo) -> str:
     return UNICODE_JSON.encode(_VALUES(lesson))
 
 
+@lru_cache(maxsize=1000)
 def _unpack(packed: str) -> LessonInfo:
     # A frozen dataclass's own constructor costs three times this, for each candidate of a search.
     lesson = object.__new__(LessonInfo)
@@ -160,6 +162,13 @@ class Catalog:
             "SELECT state, leads_to, case_id, sources FROM standings WHERE path = ?", (lesson.path,)
         ).fetchone()
         return Standing(*row) if row else own_standing(lesson)
+
+    def standings_of(self, lessons: Sequence[LessonInfo]) -> dict[str, Standing]:
+        """`standing` for each, by path, in one query."""
+        query = f"SELECT path, state, leads_to, case_id, sources FROM standings WHERE path {AMONG}"
+        rows = self.db.execute(query, (json.dumps([each.path for each in lessons]),))
+        stored = {path: Standing(*row) for path, *row in rows}
+        return {each.path: stored.get(each.path) or own_standing(each) for each in lessons}
 
     def standings(self) -> dict[str, Standing]:
         """By path, where it differs from the lesson's own standing."""

@@ -10,6 +10,7 @@ from misakanet.storage.catalog.database import transaction
 from misakanet.storage.catalog.folder_scan import (
     UNSETTLED,
     Mark,
+    Statuses,
     changed_folders,
     checkout_signature,
 )
@@ -56,6 +57,8 @@ class Refresher:
         self.catalog = catalog
         self._quiet: tuple[object, ...] | None = None
         self._library: dict[str, Mark] = {}
+        self._statuses: Statuses | None = None
+        """Of a small store, as it was when `_quiet` was set."""
 
     def refresh(
         self,
@@ -68,16 +71,20 @@ class Refresher:
         catalog, root = self.catalog, self.catalog.root
         if apply_mutes(catalog, muted, wait):
             self._quiet = None
-        thorough = thorough or catalog.meta("files") <= SMALL_STORE
+        is_small = catalog.meta("files") <= SMALL_STORE
+        thorough = thorough or is_small
         version, checkout = self._version(), checkout_signature(root)
+        if self._quiet == (version, checkout) and self._statuses and self._statuses.still_hold():
+            return
         # Events have a folder for each node and month, but come only by checkouts and commits.
         unmoved = not thorough and checkout and self._quiet == (version, checkout)
         if unmoved and not any(changed_folders(root, self._library, False, layout.LIBRARY)):
             return
         self._quiet = None
         known = self._known()
+        self._statuses = Statuses() if is_small else None
         changes, work = [], 0.0
-        for change in self._changes(known, thorough):
+        for change in self._changes(known, thorough, self._statuses):
             changes.append(change)
             if (work := work + change.work) > SMALL_WORK:
                 break
@@ -113,8 +120,11 @@ class Refresher:
                 if next(steps, True):
                     return
 
-    def _changes(self, known: dict[str, Mark], thorough: bool) -> Iterator[FolderChange]:
-        for folder, mark, on_disk in changed_folders(self.catalog.root, known, thorough):
+    def _changes(
+        self, known: dict[str, Mark], thorough: bool, statuses: Statuses | None = None
+    ) -> Iterator[FolderChange]:
+        listings = changed_folders(self.catalog.root, known, thorough, statuses=statuses)
+        for folder, mark, on_disk in listings:
             files = on_disk | self._stand_ins_in(folder)
             query = "SELECT name, signature FROM files WHERE folder = ?"
             before = dict(self.catalog.db.execute(query, (folder,)))
