@@ -146,15 +146,17 @@ def _print_versions(comparison: Comparison) -> None:
 
 
 @cases.command()
+@click.option("--full", is_flag=True, help="Compare every lesson again, changed or not.")
 @no_push_option
 @json_option
 @pass_node
-def scan(node: Node, no_push: bool, as_json: bool) -> None:
+def scan(node: Node, full: bool, no_push: bool, as_json: bool) -> None:
     """Look for lessons with one problem and different fixes, and for copies.
 
-    It then lets the configured strategy settle what it can.
+    It compares what has changed since the last scan, and then lets the configured strategy settle
+    what it can.
     """
-    found = node.scan(push=not no_push)
+    found = node.scan(push=not no_push, full=full)
     _print_cases(found.cases, "Nothing new was found.", as_json)
     delivery = found.delivery
     for settled in node.decide(push=not no_push):

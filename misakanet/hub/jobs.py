@@ -38,7 +38,7 @@ class Jobs:
         self._issues, self._scans = SyncScheduler(), SyncScheduler()
         self._stopping = threading.Event()
         self._intake: IssueIntake | None = None
-        self._scanned = -1
+        self._scanned = ""
         self._work: dict[str, Callable[[], None]] = {
             "sync": partial(self._exchange, full=True),
             "poll": partial(self._exchange, full=False),
@@ -165,8 +165,8 @@ class Jobs:
 
     def _scan(self) -> None:
         self._check()
-        if (version := self._worker.changes.text_version) != self._scanned:
-            # Not on the worker: in a large store it reads for minutes, and a click must not wait.
-            if self._node.scan(push=False).delivery:
+        if (stamp := self._node.stamp) != self._scanned:
+            # Not on the worker: a first scan may take minutes, and a click must not wait.
+            if self._node.scan(push=False, check=self._check).delivery:
                 self._exchange(full=False)
-            self._scanned = version
+            self._scanned = stamp

@@ -1,6 +1,6 @@
 """Votes, disputes, cases and verdicts. All of it works offline, on any clone."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -233,15 +233,25 @@ class Judging(StoreSet):
         )
         return change.result(case=case)
 
-    def scan(self, *, push: bool = True) -> Scanned:
-        """Run the detector over every live lesson."""
-        from misakanet.node.plans.cases import paths_in
-        from misakanet.node.plans.scanning import new_suspects, plan_suspects
+    def scan(
+        self, *, push: bool = True, full: bool = False, check: Callable[[], None] | None = None
+    ) -> Scanned:
+        """Run the detector on what has changed since this clone's last scan, or on all if `full`.
 
-        found = new_suspects(self._cache, self._read)
+        A server passes `check`. A long scan then runs in a child process, and `check` is called
+        meanwhile. If it raises, the scan stops, and the next one goes on from there.
+        """
+        from misakanet.node.plans.cases import paths_in
+        from misakanet.node.plans.scanning import plan_suspects
+        from misakanet.node.scanner import new_suspects
+
+        self._require_folder()
+        found = new_suspects(self._cache, full, check)
         if not found:
             return Scanned([], None)
         change, paths = self._write(lambda catalog: plan_suspects(catalog, found), push)
+        if not change.events:
+            return Scanned([], None)
         return Scanned([case for case in self.cases() if paths & paths_in(case)], change.delivery)
 
     def decide(self, *, push: bool = True) -> list[Recorded]:

@@ -78,22 +78,43 @@ class _Parts(NamedTuple):
     is_prose: bool = False
     """Whether no heading or label says which part is the problem."""
     states_failure: bool = False
+    problem_text: str = ""
 
 
 def compare(a: Lesson, b: Lesson) -> Suspicion | None:
     """What, if anything, is surely wrong with keeping both."""
     suspicion = _compare_texts(a, b, same_error=False)
+    if_same_error = suspicion
+    if not suspicion and (recorded_errors(a.header) or recorded_errors(b.header)):
+        if_same_error = _compare_texts(a, b, same_error=True)
     # Errors cost more to compare than words, so they are read only where they could decide.
-    if not suspicion and not (recorded_errors(a.header) or recorded_errors(b.header)):
+    if not if_same_error:
         return None
     errors = known_errors(a), known_errors(b)
     if share_an_error(*errors) or share_an_error(*errors[::-1]):
-        return suspicion or _compare_texts(a, b, same_error=True)
+        return if_same_error
     if all(map(failures_of, errors)):
         return None
     return (
         None if suspicion and suspicion.kind == "conflict" and _are_strangers(a, b) else suspicion
     )
+
+
+def signature() -> str:
+    """Changes with the detector's name and with any of its thresholds."""
+    return repr([NAME, *(each for each in globals().values() if isinstance(each, int | float))])
+
+
+def deciding_parts(lesson: Lesson) -> list[str]:
+    """The passages that a rival may share with a lesson, though the rest of the two differs."""
+    parts = _parts(lesson.body)
+    errors = (line for error in known_errors(lesson).errors for line in error.lines)
+    found = (
+        parts.problem_text or lesson.title,
+        " ".join(sorted(parts.advised | parts.forbidden)),
+        "\n".join(errors),
+    )
+    return [text for text in found if text]
 
 
 def _are_strangers(a: Lesson, b: Lesson) -> bool:
@@ -252,9 +273,10 @@ def _likeness(a: tuple[str, ...], b: tuple[str, ...], pairs: bool = True) -> flo
     return float(len(x & y) / (len(x) * len(y)) ** 0.5) if x and y else 0.0
 
 
-def _features(words: tuple[str, ...], pairs: bool) -> set[object]:
+@lru_cache(maxsize=32)
+def _features(words: tuple[str, ...], pairs: bool) -> frozenset[object]:
     kept = [word for word in words if word not in _FILLER]
-    return {*kept, *(pairwise(kept) if pairs else ())}
+    return frozenset(chain(kept, pairwise(kept) if pairs else ()))
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -275,7 +297,8 @@ def _parts(body: str) -> _Parts:
         problem, fix = _split_prose(problem or opening or other)
         opening = ""
     stated, advice = _words(problem or opening), _words(fix or other)
-    return _Parts(stated, advice, whole, *_stances(fix), is_prose, bool(_FAILURE.search(problem)))
+    fails = bool(_FAILURE.search(problem))
+    return _Parts(stated, advice, whole, *_stances(fix), is_prose, fails, problem or opening)
 
 
 def _stances(fix: str) -> tuple[frozenset[str], frozenset[str]]:
