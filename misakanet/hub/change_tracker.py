@@ -20,8 +20,6 @@ class ChangeTracker:
         self._stamp: str | None = None
         self._lessons: set[tuple[str, str]] = set()
         self._feedback: set[str] = set()
-        self.text_version = 0
-        """Rises whenever a lesson is added or changed, so that a scan is needed."""
 
     def look(self, *, announce: bool) -> None:
         """Bring the snapshot up to date. Cheap when nothing changed."""
@@ -34,7 +32,6 @@ class ChangeTracker:
         context.notices = NoticeSnapshot.of(node.flagged(), node.events("notice"))
         lessons, feedback = node.lessons(include_all=True), node.events("feedback")
         arrived = [each for each in lessons if (each.path, each.rev) not in self._lessons]
-        self.text_version += bool(arrived)
         changes: list[FeedItem] = []
         if self._stamp is not None:
             changes += (("lesson.arrived", each.to_json()) for each in arrived)
