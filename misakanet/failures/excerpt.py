@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from misakanet.failures.lines import LINE_CHARS, clean_lines
+from misakanet.failures.lines import LINE_CHARS, clean_lines, is_one_line, without_prefixes
 from misakanet.failures.signs import is_complaint, names_an_error, score
 from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import printable
@@ -23,6 +23,9 @@ def telling_lines(output: str) -> list[str]:
 
 def output_lines(output: str) -> list[str]:
     """The clean lines, without those of the prompt."""
+    if is_one_line(output):
+        line = without_prefixes(output)
+        return [line] if line and not _PROMPT.match(line[:LINE_CHARS]) else []
     return [line for line in clean_lines(output) if not command_in(line)]
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from misakanet.failures.excerpt import commands, output_lines, ranked_lines
@@ -11,7 +12,7 @@ from misakanet.failures.recorded_errors import RecordedError, recorded_errors
 from misakanet.failures.signs import is_complaint, is_sure, score, shows_trouble
 from misakanet.model.lesson import Lesson
 from misakanet.model.patterns import lazy_pattern
-from misakanet.model.sections import CAUSE, FENCES, FIX, PROBLEM, parse_sections
+from misakanet.model.sections import CAUSE, FENCES, FIX, PROBLEM, section_lines
 
 RECORDED, QUOTED, FRAGMENT = "records", "quotes", "mentions"
 
@@ -21,12 +22,18 @@ _BODY_CHARS = 100_000
 _PLAIN_CHARS = 80
 _OUTPUT_FENCES = ("", "text", "txt", "log", "console", "output", "plaintext", "shell-session")
 _SPAN = lazy_pattern(r'``(.{6,400}?)``|`([^`]+)`|"([^"]+)"|“([^”]+)”|「([^」]+)」')
-_MARKUP = lazy_pattern(r"^(?:[-*+>|] +|\d{1,2}[.)] +)+|\*\*")
+_MARKERS = lazy_pattern(r"(?:[-*+>|] +|\d{1,2}[.)] +)+")
+_INTRODUCTION = lazy_pattern(r"`([^`]+)`[^`]*[:：]$")
 _ERROR_START = lazy_pattern(
     r"(?<![\w`\"“「.])(?:[\w.]+(?:Error|Exception)|error|fatal|panic): ", re.ASCII
 )
-_SENTENCE_END = lazy_pattern(r"(?<=[^.\s]{2})\. (?=[A-Z])|[。；]|，(?=[^，]{8})")
+_ERROR_NAME_ENDS = ("rror: ", "Exception: ", "fatal: ", "panic: ")
+# Each choice begins with a plain character, which lets the search skip ahead.
+_SENTENCE_END = lazy_pattern(r"\.(?<=[^.\s]{2}\.) (?=[A-Z])|。|；|，(?=[^，]{8})")
 _WORDS = lazy_pattern(r"[a-z\d_@]+(?:[+-]+[a-z\d_]*)*")
+_SPACES_FOR_PUNCTUATION = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_@+-" else 32 for byte in range(256)
+)
 
 
 class KnownError(NamedTuple):
@@ -64,8 +71,9 @@ def known_errors(lesson: Lesson) -> KnownErrors:
     found += _in_text(lesson.title, True, [])
     found += _in_body(lesson.body[:_BODY_CHARS], advice)
     errors = tuple(sorted(dict.fromkeys(found), key=lambda each: not each.central)[:_MOST_ERRORS])
-    quoted = words_in(" ".join(line for each in errors for line in each.lines))
-    return KnownErrors(errors, lesson.title, quoted and quoted & words_in(" ".join(advice)))
+    quoted = _encoded_words(" ".join([line for each in errors for line in each.lines]))
+    shared = quoted and quoted & _encoded_words(" ".join(advice))
+    return KnownErrors(errors, lesson.title, frozenset(map(bytes.decode, shared)))
 
 
 def as_known(error: RecordedError) -> KnownError | None:
@@ -77,9 +85,18 @@ def words_in(text: str) -> frozenset[str]:
     return frozenset(_WORDS.findall(text.lower()))
 
 
+def _encoded_words(text: str) -> set[bytes]:
+    """`words_in`, for a long text. Most of its words are plain, and need no pattern."""
+    pieces = set(text.lower().encode("utf-8", "replace").translate(_SPACES_FOR_PUNCTUATION).split())
+    mixed = list(filterfalse(bytes.isalnum, pieces))
+    pieces.difference_update(mixed)
+    pieces.update(map(str.encode, _WORDS.findall(b" ".join(mixed).decode())))
+    return pieces
+
+
 def _listed(lesson: Lesson) -> Iterator[KnownError]:
     """What other tools' headers list. A symptom may be a message, or a part of one."""
-    for key in ("symptoms", "symptom", "error", "error_message"):
+    for key in filter(lesson.header.get, ("symptoms", "symptom", "error", "error_message")):
         for known in filter(None, map(as_known, recorded_errors(lesson.header, key))):
             yield known._replace(source=QUOTED if is_complaint(known.lines[0]) else FRAGMENT)
 
@@ -88,8 +105,10 @@ def _in_body(body: str, advice: list[str]) -> Iterator[KnownError]:
     """The body's errors. Its other text goes to `advice`, except for a problem section's."""
     block: list[str] = []
     fence, command = None, ""
-    for role, line, is_heading in parse_sections(body):
-        text, central = line.strip(), role in ("", PROBLEM)
+    for role, line, text, is_heading in section_lines(body):
+        if not text and fence is None:
+            continue
+        central = role in ("", PROBLEM)
         if text.startswith(FENCES):
             if fence is not None:
                 yield from _in_block(block, central, fence in _OUTPUT_FENCES, command)
@@ -98,9 +117,10 @@ def _in_body(body: str, advice: list[str]) -> Iterator[KnownError]:
             block.append(line)
             if role in (CAUSE, FIX):
                 advice.append(text)
-        elif text:
+        else:
             # "`make` fails:" names the command of the block that follows.
-            command = found[1] if (found := re.search(r"`([^`]+)`[^`]*[:：]$", text)) else ""
+            found = _INTRODUCTION.search(text) if text[-1] in ":：" else None
+            command = found[1] if found else ""
             own = advice if role != PROBLEM else []
             yield from _in_text(text.lstrip("# ") if is_heading else text, central, own)
     yield from _in_block(block, True, fence in _OUTPUT_FENCES, command)
@@ -125,29 +145,33 @@ def _in_block(
         yield KnownError(QUOTED, best, typed[0] if typed else command, central)
 
 
-def _in_text(text: str, central: bool, rest: list[str]) -> Iterator[KnownError]:
+def _in_text(text: str, central: bool, rest: list[str]) -> list[KnownError]:
     """The errors in a line of prose. What is left of it goes to `rest`."""
-    text = _MARKUP.sub("", text[: 2 * LINE_CHARS])
-    unmarked = _unmarked(text, central)
-    for groups in _SPAN.findall(text):
+    text = text[: 2 * LINE_CHARS]
+    text = (text[markers.end() :] if (markers := _MARKERS.match(text)) else text).replace("**", "")
+    found = []
+    unmarked = _unmarked(text, central) if central or is_sure(text) else None
+    may_quote = "`" in text or '"' in text or "“" in text or "「" in text
+    for groups in _SPAN.findall(text) if may_quote else ():
         span = "".join(groups)
         is_phrase = " " in span.strip() or not span.isascii()
         if is_phrase and (central or shows_trouble(span)) and (lines := output_lines(span)):
             troubled = score(lines[0]) > 0
             source = QUOTED if is_complaint(lines[0]) else FRAGMENT
-            yield KnownError(source, (lines[0],), "", central and troubled)
+            found.append(KnownError(source, (lines[0],), "", central and troubled))
             text = text.replace(span, " ") if troubled else text
     if unmarked:
-        yield unmarked
+        found.append(unmarked)
     rest.append(text.replace(unmarked.lines[0], " ") if unmarked else text)
+    return found
 
 
 def _unmarked(text: str, central: bool) -> KnownError | None:
     """A message with nothing to mark it as one. It ends with its sentence, where advice begins."""
-    if not central and not is_sure(text):
-        return None
-    start = found.start() if (found := _ERROR_START.search(text)) and not is_sure(text) else 0
+    names_one = ": " in text and any(map(text.__contains__, _ERROR_NAME_ENDS))
+    found = _ERROR_START.search(text) if names_one else None
+    start = found.start() if found and not is_sure(text) else 0
     line = "".join(output_lines(_SENTENCE_END.split(text[start:], maxsplit=1)[0])[:1])
-    if line and (is_sure(line) or is_complaint(line)):
+    if line and is_complaint(line):
         return KnownError(FRAGMENT if start else QUOTED, (line,), "", central)
     return KnownError(FRAGMENT, (line,), "", False) if 0 < len(line) <= _PLAIN_CHARS else None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from misakanet.failures.signs import SEVERE, TROUBLE
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import printable
 
 LINE_CHARS = 400
@@ -16,7 +17,7 @@ _DAY = r"(?:\d{2,4}[-/.]\d\d[-/.]\d{2,4}[T ,_-]+|(?:[A-Z][a-z]{2}\ ){1,2}\d\d?\ 
 _LEVEL = r"ERROR|ERR|FATAL|CRITICAL|SEVERE|PANIC|WARN(?:ING)?|INFO|NOTICE|DEBUG|TRACE"
 _LOGGER = r"[\w$@-]+(?:(?:\.|::)[\w$@-]+)+(?::\d+)?"
 # These are compiled on first use, as a question in words needs none.
-_PREFIX = rf"""(?x)
+_PREFIX = lazy_pattern(rf"""(?x)
     [A-Z][a-z]{{2}}\ \d\d?\ \d\d:\d\d:\d\d\ [\w.-]+\ (?=\S+:\ )  # syslog
     | [\w./()-]+\[\d+\]:\ (?!\*\*\*)                            # a process and its id
     | [IWEF]\d{{4}}\ [\d:.]+\ \d+\ \S+\]                        # klog
@@ -32,8 +33,8 @@ _PREFIX = rf"""(?x)
     | [\dA-F]{{8,16}}:(?=error:)                                # OpenSSL's thread
     | E\ (?!\ ) | [×✗✖❌▸│╰─>]+\ | -\ (?=(?:{_LEVEL})\b)
     | {_LOGGER}\ (?:-\ )?(?=(?:{_LEVEL})\b)
-    """
-_LOGGED = (
+    """)
+_LOGGED = lazy_pattern(
     rf"(?:\[ ?(?P<boxed>(?i:{_LEVEL})) ?\]|(?P<bare>{_LEVEL})\b)"
     rf"(?::[\w.]+:(?! )|(?: \d+ ---| -"
     rf"| \[[^\]]{{1,80}}\]:?)*(?: {_LOGGER}(?<!Error)(?<!Exception) ?[:-] )?)"
@@ -55,7 +56,7 @@ def clean_lines(output: str) -> Iterator[str]:
         # Python prints a frame's source under it, and that may well say "error".
         is_source, quotes_source = quotes_source and raw.startswith("    "), 'File "' in raw[:20]
         for piece in () if is_source and not quotes_source else _pieces(raw):
-            if line := _without_prefixes(piece):
+            if line := without_prefixes(piece):
                 yield line
 
 
@@ -64,15 +65,20 @@ def shown_line_ends(text: str) -> str:
     return re.sub(_CARRIAGE_RETURN, r"\\r", text) if "\r" in text else text
 
 
-def _without_prefixes(raw: str) -> str:
+def is_one_line(output: str) -> bool:
+    """Whether `clean_lines` would have nothing to cut, and give only `without_prefixes` of it."""
+    return len(output) <= LINE_CHARS and not ("\n" in output or "\r" in output or "\\n" in output)
+
+
+def without_prefixes(raw: str) -> str:
     if "\t" in raw and (hosted := re.match(_HOSTED, raw)):
         raw = raw[hosted.end() :]
     line = " ".join(printable(raw).split()).replace("##[error]", "ERROR: ")
     for _ in range(_MOST_PREFIXES):
-        if not (prefix := re.match(_PREFIX, line)):
+        if not (prefix := _PREFIX.match(line)):
             break
         line = line[prefix.end() :].lstrip()
-    if (logged := re.match(_LOGGED, line)) and len(logged[0]) > len(logged["bare"] or ""):
+    if (logged := _LOGGED.match(line)) and len(logged[0]) > len(logged["bare"] or ""):
         return (
             f"{(logged['boxed'] or logged['bare']).upper()}: {line[logged.end() :].lstrip(' :-')}"
         )

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from misakanet.model.patterns import lazy_pattern
+
 
 def _signs(text: str) -> list[str]:
     """Plain substrings: they need no compiling, and `find` crosses megabytes in milliseconds."""
@@ -49,16 +51,20 @@ _TALLY = (
 _MARKED = r"\S: line \d+: |(?:HTTP\S*|[Ss]tatus\D{0,8}|->) ?[45]\d\d\b|\.\w+:\d+:\d+: \w"
 _SOURCE = r"\d+ [|~+-](?: |$)|(?i:usage): |-{1,2}\w[\w-]*[, ]"
 _SPEAKER = r"-?(\(eval\)|[a-z\d./\\~_][!-9;-Z\\^-~]{0,200}?|Makefile)(?:\[\d+\])?(?::\d+)*(?:: |：)"
-# Only a failure prints a line that begins like this. It is compiled on first use.
-_SURE = (
+# Only a failure prints a line that begins in one of these three ways. The last two are slow, so
+# `is_sure` first looks for a text that they need.
+_SURE = lazy_pattern(
     r"Exception in thread |thread '.{0,80}panicked at|Segmentation fault|Killed$|CMake Error"
     r"|(?:npm|yarn|pnpm|mise|gyp) (?:ERR!|(?i:error)) |ERR_PNPM|Error response from |CONFLICT \("
-    r"|(?i:fatal|error|panic|abort|fatal error|critical|E)(?: ?\[[\w-]+\]| [A-Z]*\d+[ ()\w]*)?: "
-    r"|error [A-Z`]|[\w.$]{1,100}(?:Error|Exception)(?: \[\w+\])?: |curl: \(\d+\)"
-    r"|! \[(?:remote )?rej"
+    r"|error [A-Z`]|! \[(?:remote )?rej|FAILED |FAIL\b|--- FAIL\b|BUILD FAIL|\(fail\) "
+)
+_SURE_WITH_COLON = lazy_pattern(
+    r"(?i:fatal|error|panic|abort|fatal error|critical|E)(?: ?\[[\w-]+\]| [A-Z]*\d+[ ()\w]*)?: "
+    r"|[\w.$]{1,100}(?:Error|Exception)(?: \[\w+\])?: |curl: \(\d+\)"
     r"|\S{1,200}(?::| -) (?:fatal )?error(?: \w+)?: |\S{1,200}\.go:\d+:\d+: |\S{1,200}: \*\*\* "
-    r"|FAILED |(?:--- )?FAIL\b|BUILD FAIL|\(fail\) "
-    r"|.{0,200}(?:错误[:：]|失败[:：] ?[^\d ]|不是内部或外部命令|is not recognized as )"
+)
+_SURE_LATER = lazy_pattern(
+    r".{0,200}(?:错误[:：]|失败[:：] ?[^\d ]|不是内部或外部命令|is not recognized as )"
 )
 
 
@@ -102,13 +108,21 @@ def names_an_error(line: str) -> bool:
 
 def speaker_of(line: str) -> str:
     """The program or file that a line such as `cat: illegal option` begins with."""
-    found = re.match(_SPEAKER, line)
+    found = re.match(_SPEAKER, line) if ": " in line or "：" in line else None
     return found[1] if found else ""
 
 
 def is_sure(line: str) -> bool:
     """Whether the line shows a failure, even if the exit code says that there was none."""
-    return not is_aside(line) and bool(re.match(_SURE, line))
+    says_so = "is not recognized as " in line or (
+        not line.isascii() and ("错误" in line or "失败" in line or "不是内部" in line)
+    )
+    found = (
+        _SURE.match(line)
+        or (": " in line and _SURE_WITH_COLON.match(line))
+        or (says_so and _SURE_LATER.match(line))
+    )
+    return bool(found) and not is_aside(line)
 
 
 def is_complaint(line: str) -> bool:

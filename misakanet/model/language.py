@@ -5,7 +5,10 @@ import re
 from misakanet.model.patterns import lazy_pattern
 
 _SAMPLE_CHARS = 3000
-_CODE = lazy_pattern(r"```.*?(?:```|\Z)|`[^`\n]*`|^#.*?$", re.DOTALL | re.MULTILINE)
+# Each choice begins with a plain character, which lets the search skip ahead.
+_CODE = lazy_pattern(r"```.*?(?:```|\Z)|`[^`\n]*`|#(?<![^\n]#)[^\n]*", re.DOTALL)
+_ASCII = bytes(range(128))
+_MAY_BE_LETTER = "[^\x80-\u03ff\u2000-\u27ff]"
 _LATIN_WORD = lazy_pattern(r"[A-Za-z]{2,}")
 # Language, its letters, and how many of them per Latin word make it the body's language.
 # Kana come before Han characters, which Japanese shares with Chinese.
@@ -23,12 +26,16 @@ _SCRIPTS = (
 def language_of(body: str, declared: str = "") -> str:
     """Judge by the script of the prose. Among Latin-script languages, trust the header."""
     sample = body[:_SAMPLE_CHARS]
-    if not sample.isascii():
+    if not sample.isascii() and re.search(_MAY_BE_LETTER, _beyond_ascii(sample)):
         prose = _CODE.sub(" ", sample)
-        words = len(_LATIN_WORD.findall(prose))
+        words, foreign = len(_LATIN_WORD.findall(prose)), _beyond_ascii(prose)
         for language, letters, ratio in _SCRIPTS:
-            if len(re.findall(letters, prose)) >= max(2, ratio * words):
+            if len("".join(re.findall(f"{letters}+", foreign))) >= max(2, ratio * words):
                 return language
     code = declared.lower().replace("_", "-").partition("-")[0]
     is_latin = len(code) == 2 and all(code != language for language, _, _ in _SCRIPTS)
     return code if is_latin else "en"
+
+
+def _beyond_ascii(text: str) -> str:
+    return text.encode("utf-8", "replace").translate(None, _ASCII).decode()

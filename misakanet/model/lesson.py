@@ -205,7 +205,7 @@ def _first(header: Header, keys: tuple[str, ...]) -> str:
 def normalise(body: str) -> str:
     """A body without the differences that editors make: trailing spaces and Unicode form."""
     lines = unicodedata.normalize("NFC", body).strip().split("\n")
-    return "\n".join(line.rstrip() for line in lines)
+    return "\n".join(map(str.rstrip, lines))
 
 
 def revision(title: str, body: str) -> str:
@@ -224,6 +224,8 @@ def fork_id(lesson_id: str, rev: str) -> str:
 
 def label(value: Any, limit: int = limits.LABEL_CHARS) -> str:
     """A header value as one short line. Of a list, its first item."""
+    if isinstance(value, str):
+        return one_line(value, limit)
     if isinstance(value, list):
         value = value[0] if value else None
     if value is None or isinstance(value, dict | list):
@@ -233,6 +235,8 @@ def label(value: Any, limit: int = limits.LABEL_CHARS) -> str:
 
 def split_tags(value: Any) -> tuple[str, ...]:
     """Tags from a list or a string, split at Latin and Chinese commas, without repeats."""
+    if value is None:
+        return ()
     return tuple(dict.fromkeys(filter(None, map(label, typed_tags(value)))))[: limits.TAGS]
 
 

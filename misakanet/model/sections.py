@@ -1,6 +1,6 @@
 """Which part of a lesson states the problem, and which the fix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -44,12 +44,24 @@ class Line(NamedTuple):
 
 def parse_sections(body: str) -> Iterator[Line]:
     """Each line of a lesson's body, with the role of its section."""
+    return (Line(role, line, is_heading) for role, line, _, is_heading in section_lines(body))
+
+
+# Indexing asks twice in a row: for a lesson's words, and for its errors.
+@lru_cache(maxsize=1)
+def section_lines(body: str) -> Sequence[tuple[str, str, str, bool]]:
+    """`parse_sections` as plain tuples: the role, the line, the line stripped, and `is_heading`."""
+    found = []
     role, depth, fenced = "", 0, False
     for line in body.split("\n"):
         text = line.strip()
-        if text.startswith(FENCES):
+        if not text:
+            pass
+        elif text[0] in "`~" and text.startswith(FENCES):
             fenced = not fenced
-        elif not fenced and text.startswith("#"):
+        elif fenced:
+            pass
+        elif text[0] == "#":
             level = len(text) - len(text.lstrip("#"))
             is_title = level == 1 and not role and len(text) > 16
             named = "" if is_title else _role_of(text[:60])
@@ -59,23 +71,23 @@ def parse_sections(body: str) -> Iterator[Line]:
                 role, depth = named or OTHER, level if named else 0
             # A short heading that names a role says nothing more, so it is left out.
             if not (named and len(text) <= (16 if text.isascii() else 8)):
-                yield Line(role, line, is_heading=True)
+                found.append((role, line, text, True))
             continue
-        elif not fenced and not depth and (label := _LABEL.match(text)):
+        elif not depth and (label := _LABEL.match(text)):
             named = _role_of(label[1])
             if named in (FIX, CAUSE) and len(label[1].split()) <= 2:
-                role, line = named, label[2]
-        yield Line(role, line)
+                role, line, text = named, label[2], label[2].strip()
+        found.append((role, line, text, False))
+    return found
 
 
 def lines_by_role(lesson: Lesson, with_header: bool = True) -> Iterator[tuple[str, str]]:
     """The role and text of each line that is not blank, and then of the header's own sections."""
-    for line in parse_sections(lesson.body):
-        if text := line.text.strip():
-            yield line.role, text
+    found = [(role, text) for role, _, text, _ in section_lines(lesson.body) if text]
     for key, role in _HEADER_ROLES.items():
-        if with_header and (text := header_text(lesson, key)):
-            yield role, text
+        if with_header and key in lesson.header and (text := header_text(lesson, key)):
+            found.append((role, text))
+    return iter(found)
 
 
 @lru_cache(maxsize=2000)

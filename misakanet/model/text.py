@@ -81,11 +81,18 @@ def either(choices: Sequence[str]) -> str:
     return " or ".join(filter(None, (", ".join(choices[:-1]), choices[-1])))
 
 
-def fold_case(text: str) -> str:
-    """The form in which two titles or labels count as the same."""
+def compatible_form(text: str) -> str:
+    """Unicode's NFKC. In two steps it is several times quicker on Chinese, which needs only one."""
+    if text.isascii():
+        return text
     import unicodedata
 
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text))
+
+
+def fold_case(text: str) -> str:
+    """The form in which two titles or labels count as the same."""
+    return " ".join(compatible_form(text).casefold().split())
 
 
 class Spellings(dict[str, str]):

@@ -5,16 +5,19 @@ index holds its character pairs, and the query side cuts it into words.
 """
 
 import re
-import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import filterfalse
 from operator import add
 
 import tantivy
 
 from misakanet.model.patterns import lazy_pattern
+from misakanet.model.text import compatible_form
 
 _LONGEST_WORD = 80
+_MOST_KEPT = 60_000
+_LONGEST_KEPT = 32
 _FIRST_UNSPACED = "\u0e00"
 _ASCII = "0-9A-Za-z"
 # Compiling a class takes time in line with its size, so the Han range is never spelled out.
@@ -34,7 +37,7 @@ def words(text: str) -> list[str]:
     """Words and identifiers as written, and runs of unspaced script."""
     if text.isascii():
         return _word_pattern(True).findall(text)
-    return _word_pattern(False).findall(unicodedata.normalize("NFKC", text).replace("’", "'"))
+    return _word_pattern(False).findall(compatible_form(text).replace("’", "'"))
 
 
 @cache
@@ -68,7 +71,6 @@ def stem(word: str) -> str:
     return "".join(stems(word))
 
 
-@lru_cache(maxsize=50_000)
 def forms(word: str) -> tuple[Terms, Terms]:
     """A word's terms in reading order, and its other spellings.
 
@@ -79,6 +81,7 @@ def forms(word: str) -> tuple[Terms, Terms]:
     return _spaced_forms(word[:_LONGEST_WORD])
 
 
+@lru_cache(maxsize=20_000)
 def _spaced_forms(word: str) -> tuple[Terms, Terms]:
     lower = word.lower()
     if word.isalpha() and word[1:] == lower[1:] and lower not in GLUE and lower != "cannot":
@@ -109,11 +112,42 @@ def humps(name: str) -> list[str]:
     return [hump for hump in found if len(hump) > 1]
 
 
+class _Pieces(dict[str, str]):
+    """The terms of what stands between two spaces, such as `(timeout),`. A space follows each, and
+    other spellings stand between two newlines.
+
+    Looking a piece up spares the search for its words. Long pieces and unspaced sentences seldom
+    come again, so they are not kept.
+    """
+
+    def __missing__(self, piece: str) -> str:
+        found = ""
+        for word in words(piece):
+            if word >= _FIRST_UNSPACED and is_unspaced(word):
+                found += f"{word} "
+            else:
+                in_order, others = _spaced_forms(word[:_LONGEST_WORD])
+                found += " ".join((*in_order, "\n" + " ".join(others) + "\n" if others else ""))
+        if len(piece) <= (_LONGEST_KEPT if piece.isascii() else 3):
+            if len(self) >= _MOST_KEPT:
+                self.clear()
+            self[piece] = found
+        return found
+
+
+_PIECES = _Pieces()
+
+
+def analyze_joined(text: str) -> tuple[str, str]:
+    """`analyze` as two texts. A space ends the first, and other spellings may repeat."""
+    parts = "".join(map(_PIECES.__getitem__, text.split())).split("\n")
+    return "".join(parts[::2]), " ".join(parts[1::2])
+
+
 def analyze(text: str) -> tuple[list[str], list[str]]:
     """The terms of a text in reading order, and once each, their other spellings."""
-    found = list(map(forms, words(text)))
-    in_order = list(chain.from_iterable([pair[0] for pair in found]))
-    return in_order, list(dict.fromkeys(chain.from_iterable([pair[1] for pair in found])))
+    in_order, others = analyze_joined(text)
+    return in_order.split(), list(dict.fromkeys(others.split()))
 
 
 def terms(text: str) -> list[str]:
@@ -138,11 +172,34 @@ def index_terms(text: str) -> list[str]:
     return found
 
 
-def dictionary_words(text: str) -> list[str]:
-    """The characters and the jieba words in a text's unspaced runs, once each."""
-    runs = "" if text.isascii() else " ".join(filter(is_unspaced, text.split()))
-    if not runs:
-        return []
+def index_text(text: str) -> tuple[str, list[str]]:
+    """`index_terms` in any order and joined, which is quicker, and the text's unspaced runs."""
+    if text.isascii():
+        return text, []
+    every = text.split()
+    found, runs = list(filter(str.isascii, every)), []
+    for term in filterfalse(str.isascii, every):
+        if is_run := is_unspaced(term):
+            runs.append(term)
+        if not is_run or len(term) == 1:
+            found.append(term)
+    return " ".join([*found, _all_pairs(runs)]), runs
+
+
+def _all_pairs(runs: list[str]) -> str:
+    """The character pairs of these runs, with a space after each. It makes no object for a pair."""
+    firsts, seconds = "".join([run[:-1] for run in runs]), "".join([run[1:] for run in runs])
+    data = bytearray(" ".encode("utf-32-le") * 3 * len(firsts))
+    characters = memoryview(data).cast("I")
+    characters[0::3] = memoryview(firsts.encode("utf-32-le")).cast("I")
+    characters[1::3] = memoryview(seconds.encode("utf-32-le")).cast("I")
+    return data.decode("utf-32-le")
+
+
+def dictionary_words(runs: Iterable[str]) -> set[str]:
+    """The characters and the jieba words in some unspaced runs."""
+    if not (text := " ".join(set(runs))):
+        return set()
     import rjieba
 
-    return sorted({*runs, *rjieba.cut_for_search(runs, False)} - {" "})
+    return {*text, *rjieba.cut_for_search(text, False)} - {" "}

@@ -6,7 +6,13 @@ from typing import NamedTuple
 from misakanet.failures.recorded_errors import recorded_errors
 from misakanet.model.lesson import Lesson
 from misakanet.model.sections import OTHER, PROBLEM, header_text, lines_by_role
-from misakanet.search.analyzer import analyze, index_terms
+from misakanet.search.analyzer import (
+    analyze,
+    analyze_joined,
+    dictionary_words,
+    index_terms,
+    index_text,
+)
 
 _PROBLEM_CHARS = 1200
 _OPENING_CHARS = 300
@@ -43,6 +49,12 @@ class Document(NamedTuple):
         title, labels, problem, body = map(index_terms, self)
         return title * 3 + labels * 2 + problem + body
 
+    def indexed(self) -> tuple[str, str]:
+        """`weighted_terms` in any order, and the dictionary words, each as one text."""
+        (title, labels, problem, body), runs = zip(*map(index_text, self), strict=True)
+        text = " ".join((title, title, title, labels, labels, problem, body))
+        return text, " ".join(dictionary_words(chain(*runs)))
+
 
 def document_of(lesson: Lesson) -> Document:
     # A skill's description is in its body already.
@@ -54,8 +66,8 @@ def document_of(lesson: Lesson) -> Document:
         *((PROBLEM, text) for text in _fields(lesson, _PROBLEM_KEYS)),
         *((OTHER, text) for text in _fields(lesson, _OTHER_KEYS)),
     ]
-    body = "\n".join(line for _, line in lines)
-    problem = "\n".join(line for role, line in lines if role == PROBLEM).strip()[:_PROBLEM_CHARS]
+    body = "\n".join([line for _, line in lines])
+    problem = "\n".join([line for role, line in lines if role == PROBLEM]).strip()[:_PROBLEM_CHARS]
     labels = [*lesson.tags, lesson.domain, *_fields(lesson, _LABEL_KEYS)]
     other_titles = [text for text in _fields(lesson, _TITLE_KEYS) if text != lesson.title]
     slug = lesson.slug.replace("-", " ").replace("_", " ")
@@ -72,9 +84,9 @@ def _fields(lesson: Lesson, keys: tuple[str, ...]) -> list[str]:
 
 
 def _zone(text: str, aside: str = "") -> str:
-    in_order, others = analyze(text)
-    if aside:
-        others = [*chain(*analyze(aside)), *others]
+    in_order, others = analyze_joined(text)
+    rest = [*chain(*analyze(aside)), *others.split()] if aside else others.split()
     # Far into a huge lesson, each term is kept once, so that ranking it stays quick.
-    rest = dict.fromkeys(in_order[_ORDERED_TERMS:] + others)
-    return " ".join(["", *in_order[:_ORDERED_TERMS], "", *rest, ""])
+    if len(in_order) > _ORDERED_TERMS and len(terms := in_order.split()) > _ORDERED_TERMS:
+        in_order, rest = " ".join([*terms[:_ORDERED_TERMS], ""]), terms[_ORDERED_TERMS:] + rest
+    return " ".join([f" {in_order}", *dict.fromkeys(rest), ""])

@@ -15,7 +15,7 @@ from misakanet.errors import MisakaError
 from misakanet.model.lesson import DEFAULT_DOMAIN, Lesson
 from misakanet.model.text import encodable, fold_case
 from misakanet.search import weights
-from misakanet.search.analyzer import analyze, dictionary_words, index_terms
+from misakanet.search.analyzer import analyze, index_terms
 from misakanet.search.common_words import empty_words, generic_words
 from misakanet.search.document import Document, document_of
 from misakanet.search.engine import Filters, Match
@@ -318,8 +318,7 @@ def entry_of(lesson: Lesson) -> Entry:
         lesson.path,
         document.to_bytes(),
         known_errors(lesson).to_bytes(),
-        " ".join(document.weighted_terms()),
-        " ".join(dictionary_words(" ".join(document))),
+        *document.indexed(),
         [f"kind:{lesson.kind}", *_facets(lesson.domain, lesson.tags, lesson.scope)],
     )
 

@@ -4,6 +4,7 @@
 the user's script again, and its workers outlive a parent that is killed. These end with their pipe.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -123,6 +124,7 @@ def _receive(stream: IO[bytes]) -> bytes:
 
 
 def _serve() -> None:
+    gc.set_threshold(50_000)  # Parsing makes many small objects and hardly any cycles.
     while request := _receive(sys.stdin.buffer):
         version, function, job = pickle.loads(request)
         if version != __version__:  # The package was upgraded while the parent ran.
