@@ -12,6 +12,7 @@ from misakanet.storage.sqlite import open_database
 from misakanet.version import __version__
 
 _PATIENCE_MS = 3_600_000
+_LARGER_CACHE_KB = 32_000
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE folders (path TEXT PRIMARY KEY, time TEXT, digest TEXT) WITHOUT ROWID;
@@ -92,6 +93,17 @@ def _create(db: sqlite3.Connection) -> None:
             start = {"token": os.urandom(6).hex(), "generation": 0, "files": 0, "lessons": 0}
             db.executemany("INSERT INTO meta VALUES (?, ?)", start.items())
             db.execute(f"PRAGMA user_version = {_VERSION}")
+
+
+@contextmanager
+def larger_cache(db: sqlite3.Connection) -> Iterator[None]:
+    """Ids and revs are random, so many new rows touch every page of their indexes."""
+    (usual,) = db.execute("PRAGMA cache_size").fetchone()
+    db.execute(f"PRAGMA cache_size = -{_LARGER_CACHE_KB}")
+    try:
+        yield
+    finally:
+        db.execute(f"PRAGMA cache_size = {usual}")
 
 
 @contextmanager

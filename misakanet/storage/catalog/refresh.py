@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from misakanet.model import layout
 from misakanet.model.text import digest
-from misakanet.storage.catalog.database import transaction
+from misakanet.storage.catalog.database import larger_cache, transaction
 from misakanet.storage.catalog.folder_scan import (
     UNSETTLED,
     Mark,
@@ -89,7 +89,7 @@ class Refresher:
             if (work := work + change.work) > SMALL_WORK:
                 break
         if work > SMALL_WORK:
-            with large_work() as mapper:
+            with large_work() as mapper, larger_cache(catalog.db):
                 self._take(None, version, thorough, progress, mapper, wait)
         elif changes:
             self._take(changes, version, thorough, progress, map, wait)
