@@ -15,6 +15,7 @@ from misakanet.model.text import decode
 DOMAINS = 50
 NODES = 64
 _SYLLABLES = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
+_FAULTS = ("timeout", "connection refused", "permission denied", "module not found", "bad checksum")
 
 
 class Generator:
@@ -86,6 +87,24 @@ class Generator:
                 payload | {"node": f"node-{seq // 12 % NODES}", "seq": seq, "at": at}
             )
             write(root, event.path, event.render())
+
+
+def short_lessons(count: int) -> Iterator[tuple[str, str]]:
+    """Paths and texts of about 350 bytes, a thousand to a folder. A million take seconds."""
+    rng = random.Random(0)
+    names = ["".join(rng.choices(_SYLLABLES, k=3)) for _ in range(100_000)]
+    for number in range(count):
+        # As in real text, a few words are very common and most are rare.
+        a, b, c, d, e = (names[int(len(names) ** rng.random()) - 1] for _ in range(5))
+        fault, domain = _FAULTS[number % len(_FAULTS)], f"area-{number // 1000}"
+        yield (
+            f"lessons/{domain}/{a}-{number}.md",
+            f'---\n{{"title": "{a} {fault} in {b} {number}", "domain": "{domain}", '
+            f'"source": "node-{number % NODES}", "tags": ["{c}"], "created": "2026-01-15", '
+            f'"id": "{rng.getrandbits(64):016x}"}}\n---\n\n'
+            f"## Problem\n\n`{a}: error: {fault}: {b} {c}` comes after an upgrade of {d}.\n\n"
+            f"## Solution\n\nSet {e} to {number % 97} in the config of {b}, and restart {a}.\n",
+        )
 
 
 def write(root: Path, path: str, text: str) -> None:
