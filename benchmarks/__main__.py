@@ -9,6 +9,7 @@ from pathlib import Path
 
 import misakanet
 from benchmarks import (
+    indexing,
     learning,
     pages,
     pointers,
@@ -33,6 +34,8 @@ PARTS = (
     "aged",
     "mcp",
     "pull",
+    "cold",
+    "index",
     "growth",
     "pages",
     "swarm",
@@ -53,8 +56,9 @@ def main() -> None:
     parser.add_argument(
         "--sizes", type=_numbers, default=[0, 10_000, 100_000], help="0 is the corpus"
     )
+    parser.add_argument("--million", type=int, default=10**6, help="the size of that part's store")
     parser.add_argument("--nodes", type=_numbers, default=[8, 32, 64])
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--only", nargs="+", choices=(*PARTS, "million"), default=PARTS)
     parser.add_argument("--semantic", action="store_true", help="measure the model's quality too")
     parser.add_argument("--work", type=Path, help="keep the generated stores here, and reuse them")
     parser.add_argument("--baseline", type=Path, help="another release's checkout, to compare with")
@@ -104,6 +108,7 @@ def _run(args: argparse.Namespace, work: Path) -> None:
         "server": lambda stores: speed.serving(stores, queries),
         "add": lambda stores: writing.adding(stores, args.baseline),
         "pull": lambda stores: speed.pulling(stores, queries),
+        "index": lambda stores: indexing.first_index(stores, work),
         "growth": lambda stores: speed.growing(stores, work),
     }
     generator = Generator(args.corpus or Path(__file__).parent.parent / "lessons")
@@ -111,6 +116,10 @@ def _run(args: argparse.Namespace, work: Path) -> None:
         stores = [speed.Store(work, generator, size) for size in args.sizes]
         for part in chosen:
             part(stores)
+    if "cold" in args.only:
+        indexing.cold_hooks(generator, work)
+    if "million" in args.only:
+        indexing.million(work, args.million)
     if "aged" in args.only:
         writing.joining_aged(generator, work)
     if "mcp" in args.only:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import median, quantiles
 
+from benchmarks.helper_processes import measure_with_workers
 from benchmarks.processes import FLOOR, Cost, git, measure, misaka, table
 from benchmarks.stores import Generator, write
 from misakanet import Node
@@ -151,8 +152,8 @@ def growing(stores: list[Store], work: Path) -> None:
         env, copy = {"MISAKA_HOME": str(scratch / "home")}, scratch / "copy"
         measure(misaka(copy, "init"), env=env)
         costs = [
-            measure(misaka(store.root, "search", "timeout"), env=env),
-            measure(misaka(copy, "import", store.root), env=env),
+            measure_with_workers(misaka(store.root, "search", "timeout"), env=env),
+            measure_with_workers(misaka(copy, "import", store.root), env=env),
             measure(misaka(copy, "cases", "scan"), env=env),
         ]
         shutil.rmtree(scratch, ignore_errors=True)
