@@ -55,7 +55,10 @@ class Moderating(StoreSet):
         name, (moment, spared) = location.checked_name(by), self._starting_at(since.strip())
 
         def plan(catalog: "Catalog") -> "tuple[Change, tuple[Undoing, ...]]":
-            return plan_undo(catalog.root, name, moment, spared, self.name, self.clock())
+            def paths_of(lesson_id: str) -> list[str]:
+                return [each.path for each in catalog.named([lesson_id]) if each.id == lesson_id]
+
+            return plan_undo(catalog.root, name, moment, spared, self.name, self.clock(), paths_of)
 
         planned, changes = self._read(plan)
         if not (write and (planned.files or planned.removed)):

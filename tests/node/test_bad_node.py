@@ -118,3 +118,43 @@ def test_a_pointer_names_a_takeover_and_the_old_votes_do_not_vouch(nodes, how):
     told = Agent(me).fails("python app.py", ERROR)
     assert how in told and "walrus" not in told and "worked for" not in told
     assert me.search(ERROR).hits[0].trust.support == 0
+
+
+@pytest.fixture
+def pair(swarm):
+    good, bad = swarm.join("good"), swarm.join("bad")
+    lesson = good.add("Locks", "Wait for it.").lesson
+    bad.sync()
+    return good, bad, lesson
+
+
+def test_a_text_that_another_node_wrote_at_the_same_time_is_not_taken_back(pair):
+    good, bad, lesson = pair
+    bad.edit(lesson.id, title="Walrus", push=False)
+    good.edit(lesson.id, "Stop the worker.")
+    settle(bad, good)
+    assert [each.action for each in good.undo("bad", "1d", write=True).changes] == ["keep"]
+    assert good.show(lesson.id).lesson.body == "Stop the worker."
+
+
+def test_undo_leaves_a_hand_edit_that_is_not_yet_committed(pair):
+    good, bad, lesson = pair
+    bad.edit(lesson.id, "Walrus.")
+    good.sync()
+    file = good.root / lesson.path
+    file.write_text(file.read_text().replace("Walrus.", "Mended by hand."))
+    assert [each.action for each in good.undo("bad", "1d", write=True).changes] == ["keep"]
+    assert "Mended by hand." in file.read_text()
+
+
+@pytest.mark.parametrize("is_rewritten", [False, True])
+def test_undoing_a_move_leaves_one_file_with_the_id(pair, is_rewritten):
+    good, bad, lesson = pair
+    (bad.root / lesson.path).rename(bad.root / "lessons/moved.md")
+    settle(bad, good)
+    if is_rewritten:
+        good.edit(lesson.id, "Stop the worker.")
+    good.undo("bad", "1d", write=True)
+    settle(good, bad)
+    [left] = bad.lessons(include_all=True)
+    assert left.path == ("lessons/moved.md" if is_rewritten else lesson.path) and not left.retired

@@ -1,6 +1,6 @@
 """The plan that takes one node's changes back. It reads git, so a mute hides nothing from it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -12,8 +12,9 @@ from misakanet.model.events import parse_event
 from misakanet.model.lesson import format_time, parse_lesson
 from misakanet.node.plans.change import Change
 from misakanet.redaction.false_alarms import FalseAlarms, declared
-from misakanet.storage.git.authorship import reversals
+from misakanet.storage.git.authorship import Reversal, reversals
 from misakanet.storage.git.repo import Repo, is_clone
+from misakanet.storage.git.work_tree import differences
 from misakanet.storage.lesson_files import read_file, read_lesson
 
 KEEP = "keep"
@@ -21,22 +22,34 @@ KEEP = "keep"
 
 class Undoing(NamedTuple):
     action: str
-    """`restore` a file's earlier text, `retire` a new lesson, or `withdraw` an event.
+    """`restore` a file's earlier text, `retire` a new lesson, or `withdraw` an event or a move.
 
-    Or `keep` a text that another node has changed since, which a person should then read.
+    Or `keep` a text that someone else has changed since, which a person should then read.
     """
     path: str
     subject: str
 
 
 def plan_undo(
-    root: Path, by: str, since: float, spared: Collection[str], node: str, now: datetime
+    root: Path,
+    by: str,
+    since: float,
+    spared: Collection[str],
+    node: str,
+    now: datetime,
+    paths_of: Callable[[str], list[str]] = lambda lesson_id: [],
 ) -> tuple[Change, tuple[Undoing, ...]]:
+    """`paths_of` gives the files that have a lesson's id."""
     change, done = Change(root, f"Undo what {by} changed"), []
-    for path, before, is_built_on in (
-        reversals(Repo(root), [by], since, spared) if is_clone(root) else ()
-    ):
-        if is_built_on:
+    found = reversals(Repo(root), [by], since, spared) if is_clone(root) else []
+    # Git has no copy of a hand edit that is not yet committed.
+    edited = {path for paths in differences(Repo(root)) for path in paths} if found else set()
+    added = {each.path for each in found if each.before is None and not each.is_built_on} - edited
+    moves = _moves(root, found, added, paths_of)
+    for path, before, is_built_on in found:
+        if path in moves and (moves[path] not in added or path in edited):
+            continue  # It was not lost, and putting it back would give two files one id.
+        if is_built_on or (before is not None and path in edited):
             if (lesson := read_lesson(root, path)) and not lesson.retired:
                 done.append(Undoing(KEEP, path, lesson.title))
         elif before is not None:
@@ -48,12 +61,30 @@ def plan_undo(
             # Every release stops counting an event whose file is gone, and git still has it.
             change.removed.append(path)
             done.append(Undoing("withdraw", path, _kind_of(root, path)))
+        elif path in added and any(to == path and old not in edited for old, to in moves.items()):
+            change.removed.append(path)
+            done.append(Undoing("withdraw", path, "a move"))
         elif layout.is_lesson(path) and (lesson := read_lesson(root, path)) and not lesson.retired:
             retirement = {"status": "deprecated", "retired_by": node, "updated": format_time(now)}
             reason = {"retired_reason": f"What {by} changed was undone."}
             change.put(path, lesson.full_header() | retirement | reason, lesson.body)
             done.append(Undoing("retire", path, lesson.title))
     return change, tuple(sorted(done))
+
+
+def _moves(
+    root: Path, found: list[Reversal], added: set[str], paths_of: Callable[[str], list[str]]
+) -> dict[str, str]:
+    """For each lesson that would be put back, the other file that now has its id."""
+    lessons = (read_lesson(root, path) for path in sorted(added) if layout.is_lesson(path))
+    by_id, moves = {lesson.id: lesson.path for lesson in lessons if lesson}, {}
+    for path, before, is_built_on in found:
+        if before is not None and not is_built_on and layout.is_lesson(path):
+            name = parse_lesson(path, before).id
+            others = [each for each in (by_id.get(name), *paths_of(name)) if each and each != path]
+            if others and not (root / path).exists():
+                moves[path] = others[0]
+    return moves
 
 
 def _kind_of(root: Path, path: str) -> str:

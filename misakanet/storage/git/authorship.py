@@ -32,6 +32,7 @@ class _Step(NamedTuple):
     """Empty for a merge, a squash or a commit made by hand. The file itself then says who."""
     old: str
     new: str
+    is_merge: bool
 
 
 def reversals(
@@ -54,18 +55,22 @@ def reversals(
         mentioned = any(node in texts.get(step.new, "") for node in nodes for step in steps)
         if names.isdisjoint(nodes) and not mentioned:
             continue
-        earliest, is_built_on = None, False
+        earliest, is_built_on, its_texts = None, False, set()
         for step in steps:
             old, new = texts.get(step.old), texts.get(step.new)
             is_recent = step.at >= since and step.commit not in spared
             if is_recent and _writer(path, step, old, new) in nodes:
                 earliest = step
+                its_texts |= set() if step.is_merge else {_body(path, new)}
             elif _matters(path, old, new):
                 if earliest:
                     break
                 is_built_on = True
         if earliest and (earliest.old in texts or not earliest.old):
             before, now = texts.get(earliest.old), texts.get(steps[0].new)
+            if before and now:
+                # A merge may have brought in a text that another node wrote at the same time.
+                is_built_on |= _body(path, now) not in {*its_texts, _body(path, before)}
             is_undone = earliest.old == steps[0].new or (
                 is_built_on and not _matters(path, before, now)
             )
@@ -84,8 +89,8 @@ def _steps(repo: Repo) -> dict[str, list[_Step]]:
         at = max(map(int, times.split()), default=0)
         for path, old, new in objects.parse_raw(raw.lstrip("\0\n")):
             if not layout.is_generated(path):
-                blobs = (entry.blob if entry else "" for entry in (old, new))
-                found.setdefault(path, []).append(_Step(commit, at, node, *blobs))
+                was, now = (entry.blob if entry else "" for entry in (old, new))
+                found.setdefault(path, []).append(_Step(commit, at, node, was, now, " " in parents))
     return found
 
 
@@ -112,6 +117,10 @@ def _matters(path: str, old: str | None, new: str | None) -> bool:
     if not (old and new and layout.is_lesson(path)):
         return True
     return _gist(parse_lesson(path, old)) != _gist(parse_lesson(path, new))
+
+
+def _body(path: str, text: str | None) -> str:
+    return normalise(parse_lesson(path, text).body) if text and layout.is_lesson(path) else ""
 
 
 def _gist(lesson: Lesson) -> tuple[str, bool]:
