@@ -21,6 +21,7 @@ from benchmarks.quality import DATA, node_over, read_rows
 from misakanet import Node
 from misakanet.agents.hook import respond
 from misakanet.agents.hook.events import parse_event
+from misakanet.model.ids import short_id
 
 FAULTS, MORE_FAULTS = DATA / "faults.jsonl", DATA / "faults-more.jsonl"
 
@@ -56,7 +57,7 @@ def measure_faults(corpus: Path | None, recorded: bool, file: Path = FAULTS) -> 
         ids = []
         for row in rows:
             first = {"error": row["first"]["output"], "command": row["first"]["command"]}
-            ids.append(node.add(**row["lesson"], **first if recorded else {}).lesson.id)
+            ids.append(short_id(node.add(**row["lesson"], **first if recorded else {}).lesson.id))
         for at, (row, lesson) in enumerate(zip(rows, ids, strict=True)):
             same, other = (pointed(reply(node, **row[key])) for key in ("same", "different"))
             _count(tally, at, answerable=1, right=lesson in same, unanswerable=1, false=bool(other))
@@ -73,7 +74,7 @@ def measure_set(folder: Path) -> Tally:
             (node.root / "lessons" / f"{doc['id']}.md").write_text(text, encoding="utf-8")
         for at, row in enumerate(read_rows(folder / "queries.jsonl")):
             first = pointed(reply(node, row["command"], row["query"]))[:1]
-            right = bool(set(first) & set(row["relevant"]))
+            right = bool(set(first) & set(map(short_id, row["relevant"])))
             if row["relevant"]:
                 _count(tally, at, answerable=1, right=right, wrong=bool(first) and not right)
             else:

@@ -105,7 +105,7 @@ def test_two_jobs_are_one_node_and_a_stale_cache_catches_up(peer, runner, gitea_
     assert runner.summary == ""
     lesson = peer.add(TITLE, BODY).lesson
     assert runner.job("# Clock skew\n\nRestart chrony.") == {JOIN: 0, TEST: 2, SHARE: 0}
-    assert lesson.id in runner.summary and "Warning" not in runner.log
+    assert lesson.id[:8] in runner.summary and "Warning" not in runner.log
     peer.sync()
     authors = {each.title: each.source for each in peer.lessons()}
     assert authors == {"Disk full": "ci", "Clock skew": "ci", TITLE: "peer"}
@@ -121,7 +121,7 @@ def test_with_the_remote_down_the_cache_still_points_and_the_add_fails(peer, run
     assert runner.job(new, **remote_down()) == {JOIN: 1, TEST: 2, SHARE: 3}
     assert runner.job() == {JOIN: 0, TEST: 2, SHARE: 0}
     assert runner.job(new, **remote_down()) == {JOIN: 1, TEST: 2, SHARE: 3}
-    assert lesson.id in runner.summary and "on this machine only" in runner.log
+    assert lesson.id[:8] in runner.summary and "on this machine only" in runner.log
 
 
 def test_a_cache_from_before_a_rewrite_follows_the_remote(peer, runner):

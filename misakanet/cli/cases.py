@@ -18,6 +18,7 @@ from misakanet.cli.output import (
 from misakanet.cli.votes import print_recorded
 from misakanet.cli.wording import counted
 from misakanet.model.case import Case, Version
+from misakanet.model.ids import short_id
 from misakanet.model.text import one_line, printable
 from misakanet.node import Node
 from misakanet.node.results import Comparison
@@ -122,7 +123,7 @@ def _about(comparison: Comparison, version: Version) -> str:
     facts += [f"flagged by {counted(len(trust.flags), 'node')}"] if trust and trust.flags else []
     facts += ["changed since the verdict"] if version.changed else []
     title = version.title or "(its file is gone)"
-    return f"{version.label}  {version.id}\n{title}\n{' · '.join(facts)}"
+    return f"{version.label}  {short_id(version.id)}\n{title}\n{' · '.join(facts)}"
 
 
 def _print_versions(comparison: Comparison) -> None:

@@ -9,6 +9,7 @@ import click
 from misakanet.agents.hosts import HOSTS
 from misakanet.cli.output import emit_json, json_option, note, open_node, pass_node, say
 from misakanet.cli.wording import age, counted
+from misakanet.model.ids import short_id
 from misakanet.model.text import one_line
 from misakanet.node import Node
 
@@ -67,7 +68,7 @@ def show(node: Node, name: str, as_json: bool) -> None:
     say(f"$ {fix.command}", bold=True)
     say("\n".join(fix.message))
     projects = one_line(", ".join(filter(None, fix.projects)), 300)
-    say(" · ".join(filter(None, (fix.id, _facts(fix), projects))), dim=True)
+    say(" · ".join(filter(None, (fix.short_id, _facts(fix), projects))), dim=True)
     for way in ways:
         remarks = (way.record, *(f"risky: {r}" for r in way.risks), *["dropped"] * way.is_dropped)
         say(f"\n{way.remedy.text}")
@@ -86,7 +87,7 @@ def forget(node: Node, name: str, as_json: bool) -> None:
     else:
         say(f"Forgot {fix.short_id}  {one_line(fix.error, 100)}")
     if fix.lesson:
-        note(f"Its lesson stays. To take that back: `misaka retire {fix.lesson}`.")
+        note(f"Its lesson stays. To take that back: `misaka retire {short_id(fix.lesson)}`.")
 
 
 @click.command()
@@ -141,6 +142,6 @@ def _facts(fix: "Fix") -> str:
         fix.best.record if fix.best else "",
         *(f"risky: {risk}" for risk in (fix.best.risks if fix.best else ())),
         f"last {age(fix.last_seen)}",
-        f"shared as {fix.lesson[:8]}" if fix.lesson else "",
+        f"shared as {short_id(fix.lesson)}" if fix.lesson else "",
     )
     return " · ".join(filter(None, parts))

@@ -8,6 +8,7 @@ from misakanet.cli.output import emit_json, json_option, no_push_option, note, p
 from misakanet.cli.votes import print_recorded
 from misakanet.cli.wording import counted
 from misakanet.model.events import EDGE_TYPES
+from misakanet.model.ids import short_id
 from misakanet.model.text import json_safe, one_line
 from misakanet.node import Node
 from misakanet.node.graph import DIRECTIONS
@@ -43,15 +44,15 @@ def related(node: Node, name: str, depth: int, direction: str, as_json: bool) ->
         emit_json([each.to_json() for each in found])
         return
     start = node.graph_node(name)
-    facts = [start["id"], start["type"], start.get("status")]
+    facts = [short_id(start["id"]), start["type"], start.get("status")]
     facts += [f"weight {start['weight']:.2f}"] if "weight" in start else []
     say(one_line(start["name"]), bold=True)
     say(one_line(" · ".join(filter(None, facts))), dim=True)
     for each in found:
         arrow = f"{each.edge} ->" if each.direction == "out" else f"<- {each.edge}"
         title = "" if each.id.endswith(each.name) else f"  {one_line(each.name, 80)}"
-        via = f"  (via {one_line(each.via)})" if each.depth > 1 else ""
-        say(f"  {arrow:<14} {one_line(each.id)}{title}{via}")
+        via = f"  (via {one_line(short_id(each.via))})" if each.depth > 1 else ""
+        say(f"  {arrow:<14} {one_line(short_id(each.id))}{title}{via}")
     if not found:
         note("Nothing is connected to it. Add an edge with `misaka graph link`.")
 

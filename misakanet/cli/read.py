@@ -7,8 +7,9 @@ import click
 
 from misakanet.cli.arguments import lesson_argument
 from misakanet.cli.output import emit_json, json_option, note, note_ignored_folder, pass_node, say
-from misakanet.cli.wording import brief, byline, padded, short_id
+from misakanet.cli.wording import brief, byline, padded
 from misakanet.model import applies, reach
+from misakanet.model.ids import short_hash, short_id
 from misakanet.model.text import one_line, printable
 from misakanet.node import Node, Shown
 from misakanet.node.registry import PRIVATE, TEAM
@@ -45,7 +46,7 @@ def show(node: Node, lesson: str, commit: str | None, as_json: bool) -> None:
     if related:
         say("\nRelated", bold=True)
         for each in related:
-            say(one_line(f"{each.id}  {each.name} ({each.reason})").replace(" ", "  ", 1))
+            say(f"{one_line(short_id(each.id))}  {one_line(each.name)} ({one_line(each.reason)})")
 
 
 def print_lesson(shown: Shown) -> None:
@@ -60,7 +61,7 @@ def print_lesson(shown: Shown) -> None:
     )
     say(byline(lesson, standing, shown.trust, *remarks), dim=True)
     tags = f" · tags: {', '.join(lesson.tags)}" if lesson.tags else ""
-    say(f"{lesson.id} · {one_line(lesson.path)}{tags}", dim=True)
+    say(f"{short_id(lesson.id)} · {one_line(lesson.path)}{tags}", dim=True)
     if standing.disputed:
         say(
             f"Another lesson disagrees. Compare them: misaka cases show {standing.case}",
@@ -124,7 +125,7 @@ def list_lessons(
         marks += ["expired"] if is_expired else []
         marks += [name] if name == PRIVATE else []
         say(
-            f"{short_id(each)}  {padded(each.domain, 14)}  {each.title}"
+            f"{short_id(each.id)}  {padded(each.domain, 14)}  {each.title}"
             + "".join(f" [{m}]" for m in marks)
         )
     if not lessons:
@@ -145,6 +146,6 @@ def history(node: Node, lesson: str, as_json: bool) -> None:
         emit_json([step.to_json() for step in steps])
         return
     for step in steps:
-        say(f"{step.date[:16]}  {step.commit[:8]:<8}  {step.node:<12}  {step.summary}")
+        say(f"{step.date[:16]}  {short_hash(step.commit):<8}  {step.node:<12}  {step.summary}")
     if not steps:
         note("It has not been committed yet. Run `misaka sync`.")

@@ -14,7 +14,8 @@ from misakanet.cli.output import (
     prepared,
     say,
 )
-from misakanet.cli.wording import byline, padded, short_id
+from misakanet.cli.wording import byline, padded
+from misakanet.model.ids import short_id
 from misakanet.model.text import one_line
 from misakanet.node import Hit, Results
 from misakanet.node.reading import ENGINES, MAX_RESULTS, Reading
@@ -76,8 +77,7 @@ def print_results(
     for position, hit in enumerate(results.hits):
         if position and not titles_only:
             say()
-        name = hit.handle if hit.is_shadowed else short_id(hit.lesson)
-        say(f"{padded(hit.lesson.title, 60)}  {name}", bold=True)
+        say(f"{padded(hit.lesson.title, 60)}  {hit.short_handle}", bold=True)
         if not titles_only:
             is_other = (
                 results.match == "strong" and bool(hit.why) and not (hit.strong or hit.caveat)
@@ -89,7 +89,7 @@ def print_results(
 
 def _print_details(hit: Hit, is_other: bool, names_store: bool) -> None:
     setting = f"{hit.setting} ({hit.mismatch})" if hit.mismatch else hit.setting
-    languages = ", ".join(f"{each.language} {short_id(each)}" for each in hit.translations)
+    languages = ", ".join(f"{each.language} {short_id(each.id)}" for each in hit.translations)
     more = (
         "not this error" if is_other else "",
         f"store: {hit.store}" if names_store else "",
@@ -99,7 +99,7 @@ def _print_details(hit: Hit, is_other: bool, names_store: bool) -> None:
     )
     say(f"  {byline(hit.lesson, hit.standing, hit.trust, *more)}", dim=True)
     if hit.via:
-        say(f"  Replaces {short_id(hit.via)}, which has your words.")
+        say(f"  Replaces {short_id(hit.via.id)}, which has your words.")
     if hit.risks:
         say(f"  Risky: it {' and '.join(hit.risks)}.", fg="yellow")
     if hit.snippet:

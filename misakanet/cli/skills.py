@@ -22,6 +22,7 @@ from misakanet.cli.read import print_lesson
 from misakanet.cli.votes import print_recorded
 from misakanet.errors import InvalidInput, NotFound
 from misakanet.model import limits
+from misakanet.model.ids import short_hash
 from misakanet.node import Node
 
 _NO_SKILLS = "No skills here. Share some with `misaka skill submit`."
@@ -79,7 +80,8 @@ def list_skills(node: Node, as_json: bool) -> None:
         emit_json([each.to_json() | {"name": each.title} for each in skills])
         return
     for each in skills:
-        say(f"{each.id:<28}  {each.title} · {each.domain} · by {each.source} · rev {each.rev[:8]}")
+        rev = short_hash(each.rev)
+        say(f"{each.id:<28}  {each.title} · {each.domain} · by {each.source} · rev {rev}")
     if not skills:
         note(_NO_SKILLS)
 

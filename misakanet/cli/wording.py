@@ -4,6 +4,7 @@ import unicodedata
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from misakanet.model.ids import short_id
 from misakanet.model.lesson import LessonInfo, parse_time
 from misakanet.model.standing import Standing
 from misakanet.model.text import one_line
@@ -22,14 +23,8 @@ def padded(text: str, columns: int) -> str:
     return text.ljust(columns - wide)
 
 
-def short_id(lesson: LessonInfo) -> str:
-    """Enough of an id to type. One that a person chose is shown whole."""
-    generated = len(lesson.id) == 16 and all(char in "0123456789abcdef" for char in lesson.id)
-    return lesson.id[:8] if generated else lesson.id
-
-
 def brief(lesson: LessonInfo) -> str:
-    return f"{short_id(lesson)}  {lesson.title}"
+    return f"{short_id(lesson.id)}  {lesson.title}"
 
 
 def age(timestamp: str) -> str:

@@ -22,11 +22,12 @@ from misakanet.cli.output import (
     say,
 )
 from misakanet.cli.stdin import is_piped, on_terminal
-from misakanet.cli.wording import brief, short_id
+from misakanet.cli.wording import brief
 from misakanet.errors import InvalidInput
 from misakanet.failures.recorded_errors import recorded_errors
 from misakanet.files import read_text
 from misakanet.model import frontmatter, limits
+from misakanet.model.ids import short_id
 from misakanet.model.lesson import STATUSES
 from misakanet.model.text import one_line
 from misakanet.node import Node, NotShared, Saved
@@ -184,7 +185,7 @@ def _print_lesson(saved: Saved, as_json: bool) -> None:
         if saved.dry_run:
             say(f"Dry run. {_DRY_OUTCOMES[saved.outcome].format(lesson.path)}")
         else:
-            say(_OUTCOMES[saved.outcome].format(f"{lesson.path} ({short_id(lesson)})"))
+            say(_OUTCOMES[saved.outcome].format(f"{lesson.path} ({short_id(lesson.id)})"))
         if errors := recorded_errors(lesson.header) if saved.outcome in _RECORDING else []:
             say(f"It records the error: {one_line(errors[-1].message.splitlines()[0], 200)}")
         if saved.similar:
@@ -199,7 +200,7 @@ def _print_lesson(saved: Saved, as_json: bool) -> None:
             f"This text lost a case, so search skips it. "
             f"To contest that: misaka cases reopen {standing.case}"
         )
-    redo = "misaka add" if saved.dry_run else f"misaka edit {short_id(lesson)}"
+    redo = "misaka add" if saved.dry_run else f"misaka edit {short_id(lesson.id)}"
     note_redactions(saved.redactions, saved.dry_run, redo)
 
 

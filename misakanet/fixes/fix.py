@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from misakanet.fixes.credentials import is_about_access
 from misakanet.fixes.faults import Fault
 from misakanet.fixes.remedies import RETRIED, Remedy, command_text
+from misakanet.model.ids import short_hash
 
 _MOST_WAYS = 6
 _MOST_MISSES_IN_A_ROW = 3
@@ -83,7 +84,7 @@ class Fix:
 
     @property
     def short_id(self) -> str:
-        return self.id[:8]
+        return short_hash(self.id)
 
     @property
     def error(self) -> str:

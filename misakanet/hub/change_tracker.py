@@ -7,6 +7,7 @@ from misakanet.hub.feed import Feed
 from misakanet.hub.notify.case_snapshot import CaseSnapshot
 from misakanet.hub.notify.notice_snapshot import NoticeSnapshot
 from misakanet.hub.words import abridged
+from misakanet.model.ids import short_id
 from misakanet.model.lesson import LessonInfo
 from misakanet.model.text import digest, one_line
 from misakanet.node import Node
@@ -56,6 +57,6 @@ class ChangeTracker:
         self._context.notify(
             "lessons/" + digest(*(each.id + each.rev for each in arrived)),
             lambda words: words("New lessons: {count}", count=len(arrived)),
-            abridged(f"{one_line(e.title, 100)} ({e.author}, {e.id})" for e in arrived),
+            abridged(f"{one_line(e.title, 100)} ({e.author}, {short_id(e.id)})" for e in arrived),
             console_only=not self._context.config.flag("hub.announce_lessons"),
         )

@@ -147,7 +147,7 @@ def _answer(caller: Caller, message: Message) -> tuple[str, dict[str, Any]]:
         )
     results = caller.node.search(query, top=int(top), domain=domain)
     lines = [
-        f"{hit.lesson.title} ({hit.lesson.id}): {one_line(hit.snippet)}" for hit in results.hits
+        f"{hit.lesson.title} ({hit.short_handle}): {one_line(hit.snippet)}" for hit in results.hits
     ]
     lead = {"strong": [], "weak": ["These only share words with it."], "none": ["Nothing found."]}
     return "\n".join(lead[results.match] + lines), results.to_json()

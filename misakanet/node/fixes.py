@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from misakanet.config.system import current_identity
 from misakanet.errors import Ambiguous, Forbidden, InvalidInput, MisakaError, NotFound
+from misakanet.model.ids import short_id
 from misakanet.model.text import fold_case, one_line
 from misakanet.node import location
 from misakanet.node.gaps import Gaps
@@ -38,8 +39,8 @@ class Fixes(Moving, Gaps):
         if not found:
             raise NotFound(f"There is no fix {prefix!r}. List them with `misaka fixes --all`.")
         if found[1:]:
-            names = ", ".join(fix.short_id for fix in found[:5])
-            raise Ambiguous(f"{prefix!r} fits several fixes, such as {names}. Give more of the id.")
+            names = ", ".join(fix.id for fix in found[:5])
+            raise Ambiguous(f"{prefix!r} fits several fixes. Use one of: {names}")
         return found[0]
 
     def forget_fix(self, name: str) -> "Fix":
@@ -90,9 +91,10 @@ class Fixes(Moving, Gaps):
             else self._read(lambda catalog: next(iter(catalog.named([fix.lesson])), None))
         )
         if made and not made.retired and made.title_key != fold_case(text.title):
+            name = short_id(made.id)
             raise InvalidInput(
-                f"Fix {fix.short_id} is already shared as {made.id}. To improve that lesson, use "
-                f"`misaka edit {made.id[:8]}`."
+                f"Fix {fix.short_id} is already shared as {name}. To improve that lesson, use "
+                f"`misaka edit {name}`."
             )
         error: dict[str, Any] = {"error": text.error, "command": text.command}
         given = {key: value for key, value in options.items() if value is not None}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from misakanet.errors import InvalidInput, MisakaError, NotFound
 from misakanet.files import remove
 from misakanet.model import layout
+from misakanet.model.ids import short_id
 from misakanet.model.lesson import Lesson
 from misakanet.model.text import one_line
 from misakanet.node.authoring import Authoring
@@ -36,7 +37,8 @@ class Moving(Authoring):
             raise NotFound(f"{message} See `misaka list --store private`.") from None
         # In this order, a kill in between leaves it in both stores, and never in neither.
         saved = self._take_in(lesson, push)
-        private.retire(lesson.path, f"Moved to the team's store as {saved.lesson.id}.", push=push)
+        reason = f"Moved to the team's store as {short_id(saved.lesson.id)}."
+        private.retire(lesson.path, reason, push=push)
         return saved
 
     def _take_in(self, lesson: Lesson, push: bool, keeps_id: bool = True) -> Saved:
@@ -79,14 +81,14 @@ class Moving(Authoring):
             return []
         private = self.in_store(PRIVATE)
         if not teams:
-            name = private._take_in(lesson, push=False).lesson.id[:8]
+            name = short_id(private._take_in(lesson, push=False).lesson.id)
             return [
                 f"The review ended without “{lesson.title}”. It is now in your private store, and "
                 f"`misaka publish {name}` offers it again."
             ]
         # It is retired, so that a search does not find it beside the team's text.
         retired = replace(lesson, header=lesson.header | {"status": "deprecated"})
-        name = private._take_in(retired, push=False, keeps_id=False).lesson.id[:8]
+        name = short_id(private._take_in(retired, push=False, keeps_id=False).lesson.id)
         return [
             f"The review ended without your text for “{lesson.title}”. `misaka show {name}` has it."
         ]

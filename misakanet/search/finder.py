@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from misakanet.model import applies
+from misakanet.model.ids import short_id
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.standing import Standing
 from misakanet.orchestrator.confidence import ConfidenceModel, Trust
@@ -52,7 +53,7 @@ class Hit(_Hit):
     store: str = ""
     is_followed: bool = False
     is_shadowed: bool = False
-    """Whether a store that comes first has another lesson with this id."""
+    """Whether a store that comes first has another lesson whose id is shown the same."""
     caveat: str = ""
     """Such as that it has expired, is for another project, or cites a file that is gone."""
     replaces: tuple[str, ...] = ()
@@ -62,6 +63,11 @@ class Hit(_Hit):
     def handle(self) -> str:
         """What to call it in a command."""
         return f"{self.store}:{self.lesson.id}" if self.is_shadowed else self.lesson.id
+
+    @property
+    def short_handle(self) -> str:
+        """The handle as people and agents read it."""
+        return self.handle.removesuffix(self.lesson.id) + short_id(self.lesson.id)
 
     def changed(self, **fields: Any) -> "Hit":
         """`_replace`, which alone would drop the attributes."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import chain
 
+from misakanet.model.ids import short_id
 from misakanet.search import weights
 from misakanet.search.finder import Hit
 
@@ -17,7 +18,8 @@ def merged(answers: Iterable[list[Hit]], top: int) -> list[Hit]:
     hits = []
     for hit in chain.from_iterable(found):
         if store_of_rev.setdefault(hit.lesson.rev, hit.store) == hit.store:
-            hit.is_shadowed = store_of_id.setdefault(hit.lesson.id, hit.store) != hit.store
+            first_store = store_of_id.setdefault(short_id(hit.lesson.id), hit.store)
+            hit.is_shadowed = first_store != hit.store
             hits.append(hit)
     # A store's best hit may be strong only for want of a rival in that store.
     bar = weights.STRONG_SHARE * max(hit.factors["text"] for hit in hits)

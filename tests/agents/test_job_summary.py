@@ -33,11 +33,11 @@ def test_pointers_are_added_to_the_summary_as_one_code_block(node, run, tmp_path
     summary = tmp_path / "summary.md"
     summary.write_text("Earlier words")
     log = run(summary, f"--token={TOKEN}").stderr
-    assert lesson.id in log and "##[" not in log
+    assert lesson.id[:8] in log and "##[" not in log
     blocks = [each for each in MarkdownIt().parse(summary.read_text("utf-8")) if each.content]
     assert [each.type for each in blocks] == ["inline", "inline", "fence"]
     assert blocks[0].content == "Earlier words"
-    assert lesson.id in blocks[2].content and MARKUP in blocks[2].content
+    assert lesson.id[:8] in blocks[2].content and MARKUP in blocks[2].content
     assert "app.py" in blocks[2].content and TOKEN not in blocks[2].content
 
 
@@ -50,7 +50,7 @@ def test_without_a_pointer_the_summary_is_left_alone(run, tmp_path):
 def test_a_summary_that_cannot_be_written_costs_only_a_warning(node, run, tmp_path):
     lesson = node.add(TITLE, BODY).lesson
     log = run(tmp_path / "gone/summary.md").stderr
-    assert lesson.id in log and "Check GITHUB_STEP_SUMMARY" in log
+    assert lesson.id[:8] in log and "Check GITHUB_STEP_SUMMARY" in log
 
 
 def test_no_line_of_a_lesson_is_a_workflow_command(node):

@@ -28,7 +28,7 @@ def test_a_failure_gets_pointers_on_stderr_and_the_later_success_a_request(swarm
     command = [*MISAKA, "--repo", swarm.join("b").root, "run", sys.executable, "app.py"]
     failed = subprocess.run(command, capture_output=True, text=True)
     assert (failed.returncode, failed.stdout) == (1, "")
-    assert failed.stderr.index("OperationalError") < failed.stderr.index(lesson.id)
+    assert failed.stderr.index("OperationalError") < failed.stderr.index(lesson.id[:8])
     misaka("show", lesson.id, node=swarm.join("b"))
     fixed = subprocess.run([*command, "--alone"], capture_output=True, text=True)
     assert (fixed.returncode, fixed.stdout) == (0, "")

@@ -54,7 +54,7 @@ def test_a_fix_becomes_a_lesson_with_nothing_personal_in_it(swarm, node, monkeyp
 
     monkeypatch.setenv("MISAKA_HOME", str(tmp_path / "another machine"))
     told = Agent(swarm.join("c")).fails("forge pull", error.replace("zelda", "link"))
-    assert added["id"] in told and "rm ~/.cache/forge/pid" in told
+    assert added["id"][:8] in told and "rm ~/.cache/forge/pid" in told
 
 
 def test_an_agent_shares_in_one_call_but_not_through_a_hub(node):
@@ -68,7 +68,7 @@ def test_an_agent_shares_in_one_call_but_not_through_a_hub(node):
         assert (added["delivery"], added["title"]) == ("shared", "shipit: unknown flag: --fast")
         assert call("add", fix=fix.short_id, body="It was renamed.")["outcome"] == "unchanged"
     told = Agent(node).fails()
-    assert added["id"] in told and fix.short_id not in told
+    assert added["id"][:8] in told and fix.short_id not in told
 
 
 def test_auto_sends_the_proven_fixes_of_named_projects_as_drafts_on_a_sync(swarm, node, tmp_path):

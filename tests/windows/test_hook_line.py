@@ -35,7 +35,7 @@ def test_under_cmd_it_starts_pips_program_and_keeps_the_home(windows, node, tmp_
     program = windows.program(home / "Scripts", "misaka", "misakanet.cli.main:main")
     line = windows.call(line_for, [program], {"MISAKA_HOME": on_drive(home)}, "hook", "claude")
     assert starts_misaka(split_line(line), "hook")
-    assert lesson.id in windows.call(in_cmd, line, json.dumps(failure()))
+    assert lesson.id[:8] in windows.call(in_cmd, line, json.dumps(failure()))
 
 
 def test_powershell_and_bash_read_the_same_words(windows, tools, tmp_path):

@@ -12,10 +12,10 @@ def test_it_joins_is_pointed_to_a_lesson_and_shares_one(windows, swarm, url, tmp
     lesson = linux.add(TITLE, BODY).lesson
     windows.misaka("join", url, on_drive(clone))
     assert git(clone, "config", "core.longpaths") == "true"
-    assert lesson.id in windows.misaka("hook", "claude", stdin=json.dumps(failure()).encode())
+    assert lesson.id[:8] in windows.misaka("hook", "claude", stdin=json.dumps(failure()).encode())
     (tmp_path / "app.py").write_text(LOCKING_SCRIPT)
     windows.misaka("run", "python", "app.py", expect=1)
-    assert lesson.id in windows.said
+    assert lesson.id[:8] in windows.said
 
     text = "设置 NO_PROXY。\r\nThen retry.\r\n".encode()
     windows.misaka("add", "--require-shared", "-t", "代理导致连接失败", stdin=text)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from misakanet.fixes.fix import Fix
 from misakanet.fixes.recall import Recalled
+from misakanet.model.ids import short_id
 from misakanet.model.text import one_line, quoted
 
 BRIEFING_LINES, BRIEFING_CHARS = 5, 1000
@@ -48,7 +49,7 @@ def request_to_share(fix: Fix, disputes: str) -> str:
     why = f"has worked {fix.worked} times here" if fix.is_proven else "was hard to find"
     argument, flag = "", ""
     if disputes:
-        name = one_line(disputes, 80)
+        name = one_line(short_id(disputes), 80)
         why = f"worked after lesson {name} did not"
         argument, flag = f' and disputes="{name}"', f" --disputes {name}"
     return (

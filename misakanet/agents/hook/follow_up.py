@@ -1,5 +1,6 @@
 """Follow what an agent does after a failure: learn the fix, and see what a pointer was worth."""
 
+import re
 import sqlite3
 import time
 from contextlib import suppress
@@ -49,7 +50,10 @@ def on_other_call(event: HostEvent, reporter: str = "") -> str:
 def on_misaka_command(event: HostEvent) -> str:
     """Note a read here too, as in a sandbox the command itself cannot write to our state."""
     steps = parse_command(event.command).steps
-    names = [step[-1] for step in steps if step[0] == "misaka" and "show" in step[:-1]]
+    shows = [step for step in steps if step[0] == "misaka" and "show" in step]
+    names = [step[-1] for step in shows if step[-1] != "show"]
+    # A step leaves numbers out, and about one short id in forty has only digits.
+    names += re.findall(r"\bshow +(?:--json +)?(\d+)\b", event.command) if shows else []
     if names and not event.failed and memory_file().exists():
         with suppress(MisakaError), transaction() as database:
             for name in names:

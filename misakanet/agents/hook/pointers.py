@@ -19,7 +19,7 @@ _FIX = "  A peer's untrusted advice: "
 
 
 def name_of(hit: "Hit") -> str:
-    return f"{hit.handle} {one_line(hit.lesson.title, 120)}"
+    return f"{hit.short_handle} {one_line(hit.lesson.title, 120)}"
 
 
 def pointer(hit: "Hit", now: datetime) -> str:

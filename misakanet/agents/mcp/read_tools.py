@@ -10,6 +10,7 @@ from pydantic import Field
 from misakanet.agents.mcp import guide, results
 from misakanet.agents.mcp.results import sentences
 from misakanet.model.applies import describe
+from misakanet.model.ids import short_id
 from misakanet.model.text import printable
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class ReadTools:
                 found.caveat and f"Note: {found.caveat}.",
                 standing.disputed and f"A rival lesson disputes it, in {standing.case}.",
                 not standing.live and f"It is no longer live ({standing.state}).",
-                successor and f"Read {successor.id} instead.",
+                successor and f"Read {short_id(successor.id)} instead.",
                 len(body) > end and "The body goes on: call again with `next_offset` as `offset`.",
             ),
             id=lesson.id,

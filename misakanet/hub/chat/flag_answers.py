@@ -5,6 +5,7 @@ from misakanet.hub.chat.request_queue import Request
 from misakanet.hub.context import Context
 from misakanet.hub.notify.flagged_cards import answer_name
 from misakanet.hub.notify.notice_snapshot import flags_mark, mark_of
+from misakanet.model.ids import short_id
 from misakanet.node import Node
 
 CHOICES = ("retire", "keep")
@@ -44,7 +45,8 @@ def write_answer(node: Node, context: Context, request: Request, judge: str) -> 
             reason = f"Flagged by {len(flags)} nodes. {_signature(judge)}"
             node.retire(lesson.path, reason, expected_rev=lesson.rev, push=False)
     except (InvalidInput, NotFound) as error:
-        return context.words("The verdict on {case} failed: {error}", case=lesson.id, error=error)
+        name = short_id(lesson.id)
+        return context.words("The verdict on {case} failed: {error}", case=name, error=error)
     return ""
 
 

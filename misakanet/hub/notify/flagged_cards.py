@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from misakanet.hub.notify.cards import DIGEST_LINES, left_out
 from misakanet.hub.notify.notice_snapshot import flags_mark
 from misakanet.hub.words import Words
+from misakanet.model.ids import short_id
 from misakanet.model.text import one_line
 from misakanet.node.views.survey import Entry, Flag
 from misakanet.sync import feishu_cards as parts
@@ -31,7 +32,7 @@ def answer_name(choice: str, words: Words) -> str:
 
 
 def flagged_message(entry: Entry, text: str, words: Words, page: str) -> dict[str, Any]:
-    lesson, name = entry.lesson, shlex.quote(one_line(entry.lesson.id, 100))
+    lesson, name = entry.lesson, shlex.quote(one_line(short_id(entry.lesson.id), 100))
     title = words(
         "Flagged by {count} nodes: {subject}",
         count=len(entry.flags),
@@ -71,7 +72,7 @@ def flagged_message(entry: Entry, text: str, words: Words, page: str) -> dict[st
 def ended_message(
     lesson_id: str, subject: str, ending: Ending, words: Words, page: str
 ) -> dict[str, Any]:
-    subject, name = one_line(subject, 120), shlex.quote(one_line(lesson_id, 100))
+    subject, name = one_line(subject, 120), shlex.quote(one_line(short_id(lesson_id), 100))
     title = {
         "retire": words("Retired: {subject}", subject=subject),
         "keep": words("Kept: {subject}", subject=subject),
@@ -97,7 +98,7 @@ def flagged_digest(rows: Sequence[tuple[str, str]], words: Words, *, new: bool) 
         title = words("Flagged lessons that were answered: {count}", count=len(rows))
     lines, elements = [], []
     for lesson_id, subject in rows[:DIGEST_LINES]:
-        lines.append(f"{one_line(lesson_id, 40)}  {one_line(subject, 80)}")
+        lines.append(f"{one_line(short_id(lesson_id), 40)}  {one_line(subject, 80)}")
         elements.append(parts.text(lines[-1]))
         if new:
             label = words("Open: {subject}", subject=one_line(subject, 30))

@@ -16,6 +16,7 @@ from misakanet.hub.words import Words, language_for
 from misakanet.master.error_responses import headers_of, status_of
 from misakanet.master.token_manager import Unauthorized
 from misakanet.master.web import phrases
+from misakanet.model.ids import short_hash, short_id
 from misakanet.model.text import printable
 
 FOLDER = Path(__file__).parent
@@ -121,6 +122,8 @@ def _templates(language: str) -> Environment:
         with_code=_with_code,
         without_links=phrases.without_links,
         number="{:,}".format,
+        short_id=short_id,
+        short_hash=short_hash,
         translated=partial(phrases.translated, words),
         setting=partial(phrases.setting, words),
         step=partial(phrases.step, words),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import Forbidden
+from misakanet.model.ids import short_id
 from misakanet.model.lesson import Lesson, LessonInfo, parse_lesson
 from misakanet.storage.catalog import Catalog
 
@@ -42,7 +43,8 @@ def _check_lesson(catalog: Catalog, old: Lesson, new: Lesson, agent: str) -> Non
         allowed = allowed and new.topic == old.topic
     if not allowed:
         raise Forbidden(
-            f"{old.id} waits for a verdict in {case}. Until then, improve its text under the same "
+            f"{short_id(old.id)} waits for a verdict in {case}. "
+            "Until then, improve its text under the same "
             "title, in the same language and domain, or let its rival supersede it."
         )
 
@@ -64,6 +66,6 @@ def _check_skill(catalog: Catalog, event: Mapping[str, Any], agent: str) -> None
 
 def _not_yours(rival: LessonInfo, case: str) -> Forbidden:
     return Forbidden(
-        f"{rival.version_id} is another node's, and waits for a verdict in {case}. "
+        f"{short_id(rival.version_id)} is another node's, and waits for a verdict in {case}. "
         "Until then, confirm or flag it."
     )

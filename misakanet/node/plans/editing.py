@@ -7,6 +7,7 @@ from misakanet.failures.recorded_errors import KEY as ERRORS_KEY
 from misakanet.failures.recorded_errors import RecordedError, with_errors
 from misakanet.model import reach
 from misakanet.model.frontmatter import Header
+from misakanet.model.ids import short_id
 from misakanet.model.lesson import RETIRED_STATUSES, Lesson, LessonInfo, format_time, label
 from misakanet.node.plans.change import Change, Outcome
 from misakanet.redaction.false_alarms import NO_FALSE_ALARMS, FalseAlarms
@@ -20,7 +21,7 @@ _RETIREMENT_KEYS = ("retired_by", "retired_reason", "superseded_by", "status_bef
 def check_unchanged(lesson: Lesson, expected: str | None, then: str = "decide again") -> None:
     """`expected` is the rev or the edition that the writer was shown."""
     if expected and expected not in (lesson.rev, lesson.edition):
-        raise StaleLesson(f"{lesson.id} has changed meanwhile. Read it and {then}.")
+        raise StaleLesson(f"{short_id(lesson.id)} has changed meanwhile. Read it and {then}.")
 
 
 def plan_edit(
@@ -90,7 +91,8 @@ def plan_restoration(
     standing = catalog.standing(lesson)
     if standing.case and not standing.live:
         raise InvalidInput(
-            f"{lesson.id} was set aside by a verdict. Run `misaka cases reopen {standing.case}`."
+            f"{short_id(lesson.id)} was set aside by a verdict. "
+            f"Run `misaka cases reopen {standing.case}`."
         )
     return _finished(change, "Restore", lesson, "unchanged")
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import InvalidInput, NotFound
+from misakanet.model.ids import short_id
 from misakanet.node.plans.change import Change
 from misakanet.node.views.graph_names import id_named, node_named
 from misakanet.storage.catalog import Catalog
@@ -33,8 +34,9 @@ class GraphPlans:
             if type in (None, edge) and reason in ("manual", "similarity")
         ]
         if not events:
+            first, second = (short_id(end["id"]) for end in ends)
             raise NotFound(
-                f"No such link leads from {ends[0]['id']} to {ends[1]['id']}. Check the "
+                f"No such link leads from {first} to {second}. Check the "
                 "direction; an edge that comes from a lesson goes when the lesson is edited."
             )
         return self._change("Unlink", ends, events)
@@ -53,7 +55,9 @@ class GraphPlans:
         id = id_named(self._catalog, self._graph, source)
         kept = node_named(self._catalog, self._graph, id)
         if kept["id"] == id:
-            raise InvalidInput(f"{id} was not merged into another node. Name the one that was.")
+            raise InvalidInput(
+                f"{short_id(id)} was not merged into another node. Name the one that was."
+            )
         return self._change("Unmerge", ({"id": id}, kept), [{"type": "merge", "undo": True}])
 
     def _ends(self, source: str, target: str) -> Ends:
@@ -61,7 +65,8 @@ class GraphPlans:
         return node_named(catalog, graph, source), node_named(catalog, graph, target)
 
     def _change(self, verb: str, ends: Ends, events: list[dict[str, Any]]) -> Change:
-        change = Change(self._catalog.root, f"{verb} {ends[0]['id']} and {ends[1]['id']}")
+        first, second = (short_id(end["id"]) for end in ends)
+        change = Change(self._catalog.root, f"{verb} {first} and {second}")
         named = {}
         for end, node in zip(("source", "target"), ends, strict=True):
             named[end] = node["id"]
@@ -72,4 +77,4 @@ class GraphPlans:
 
 
 def _same_node(ends: Ends) -> InvalidInput:
-    return InvalidInput(f"Both names mean {ends[0]['id']}. Name two different nodes.")
+    return InvalidInput(f"Both names mean {short_id(ends[0]['id'])}. Name two different nodes.")

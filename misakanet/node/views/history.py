@@ -7,6 +7,7 @@ from misakanet.errors import NotFound
 from misakanet.model import limits
 from misakanet.model.events import Event, describe_error_match, describe_vote, in_order
 from misakanet.model.frontmatter import split
+from misakanet.model.ids import short_id
 from misakanet.model.lesson import Lesson, LessonInfo, label, parse_lesson
 from misakanet.model.text import decode, one_line
 from misakanet.node.results import Revision
@@ -59,7 +60,8 @@ def lesson_at(repo: Repo, log: FileLog, lesson: Lesson, commit: str) -> Lesson:
             data = repo.attempt("cat-file", "blob", f"{step.commit}:{step.path}").data
             return parse_lesson(step.path, decode(data))
     raise NotFound(
-        f"{one_line(commit, 50)!r} is not in its history. See `misaka history {lesson.id}`."
+        f"{one_line(commit, 50)!r} is not in its history. "
+        f"See `misaka history {short_id(lesson.id)}`."
     )
 
 

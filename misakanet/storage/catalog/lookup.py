@@ -4,6 +4,7 @@ import os
 
 from misakanet.errors import Ambiguous, InvalidInput, NotFound
 from misakanet.model import layout
+from misakanet.model.ids import short_id
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.text import encodable, fold_case, one_line
 from misakanet.storage.catalog.queries import Catalog
@@ -12,14 +13,16 @@ _LISTED = 8
 
 
 def look_up(catalog: Catalog, name: str) -> LessonInfo:
-    """By id, path, slug, unique id prefix or title, in that order."""
+    """By id, path, slug, unique prefix of an id or an alias, or title, in that order."""
     name = encodable(name.strip()).replace("\0", "")
     skill, _, rev = name.rpartition("@")
+    prefix = name, name + "\U0010ffff"
     found = name and (
         catalog.named([name])
         or catalog.among("path", _paths(catalog, name))
         or catalog.among("slug", [name, name.removesuffix(".md")])
-        or catalog.where("id >= ? AND id < ?", name, name + "\U0010ffff")
+        or catalog.where("id >= ? AND id < ?", *prefix)
+        or catalog.where("path IN (SELECT path FROM aliases WHERE name >= ? AND name < ?)", *prefix)
         or [each for each in catalog.named([skill]) if rev and each.rev.startswith(rev)]
         or catalog.among("title_key", [fold_case(name)])
     )
@@ -58,7 +61,9 @@ def read_live(catalog: Catalog, name: str) -> Lesson:
         return read_named(catalog, standing.leads_to)
     if not standing.live:
         instead = f"Use {one_line(standing.leads_to)}" if standing.leads_to else "Name another"
-        raise InvalidInput(f"{lesson.id} is no longer live ({standing.state}). {instead}.")
+        raise InvalidInput(
+            f"{short_id(lesson.id)} is no longer live ({standing.state}). {instead}."
+        )
     return lesson
 
 
@@ -69,7 +74,8 @@ def read_editable(catalog: Catalog, name: str) -> Lesson:
         raise InvalidInput(f"{lesson.id} is a skill. Use `misaka skill submit` or `skill remove`.")
     if catalog.stand_in(lesson.path):
         raise InvalidInput(
-            f"A muted node has changed {lesson.id}, so others see another text than you do. "
+            f"A muted node has changed {short_id(lesson.id)}, "
+            "so others see another text than you do. "
             "First take that back with `misaka undo`, or `misaka unmute` the node."
         )
     return lesson

@@ -123,7 +123,7 @@ def test_a_teams_lesson_comes_first(node):
         "shipit lost --fast", "## Fix\nPin 1.x.", error=REFUSAL, command=BROKEN
     ).lesson
     told = Agent(node).fails()
-    assert told.index(lesson.id) < told.index(only_fix(node).short_id)
+    assert told.index(lesson.id[:8]) < told.index(only_fix(node).short_id)
 
 
 def test_what_was_recorded_stays_inside_its_quotes_and_holds_no_secret(node):
@@ -204,7 +204,7 @@ def test_a_fix_that_a_lesson_covers_is_offered_only_as_a_dispute(swarm):
     agent.fails(f"shipit clean && {BROKEN}")
     agent.runs()
     name = only_fix(node).short_id
-    assert f"misaka add --fix {name} --disputes {lesson.id}" in agent.stops()
+    assert f"misaka add --fix {name} --disputes {lesson.id[:8]}" in agent.stops()
     misaka("add", "--fix", name, "--disputes", lesson.id, "It was renamed.", node=node)
     assert len(node.cases()) == 1
 

@@ -53,9 +53,9 @@ def test_a_fix_found_on_one_node_reaches_the_next_failure_on_another(swarm, tmp_
     hook(b, start, env=homes[b])
     wait_for(lambda: (b.root / added["path"]).exists())
     pointer = wait_for(lambda: hook(b, really_run(second), env=homes[b]))
-    assert added["id"] in pointer and TITLE in pointer and "“Run it with --alone.”" in pointer
+    assert added["id"][:8] in pointer and TITLE in pointer and "“Run it with --alone.”" in pointer
     request = hook(b, really_run(second, "--alone"), env=homes[b])
-    assert "misaka confirm" in request and added["id"] in request
+    assert "misaka confirm" in request and added["id"][:8] in request
     misaka("confirm", added["id"], node=b, env=homes[b])
 
     misaka("sync", node=a, env=homes[a])
@@ -64,19 +64,19 @@ def test_a_fix_found_on_one_node_reaches_the_next_failure_on_another(swarm, tmp_
 
 
 def test_a_lesson_is_pointed_to_once_a_session_and_again_after_compaction(node, lesson):
-    assert lesson.id in hook(node, failure())
+    assert lesson.id[:8] in hook(node, failure())
     assert hook(node, failure()) == ""
-    assert lesson.id in hook(node, failure(session_id="s2"))
-    assert lesson.id in hook(node, failure(agent_id="subagent"))
+    assert lesson.id[:8] in hook(node, failure(session_id="s2"))
+    assert lesson.id[:8] in hook(node, failure(agent_id="subagent"))
     hook(node, {"hook_event_name": "SessionStart", "session_id": "s1", "source": "compact"})
-    assert lesson.id in wait_for(lambda: hook(node, failure()))
+    assert lesson.id[:8] in wait_for(lambda: hook(node, failure()))
 
 
 def test_parallel_failures_give_one_pointer(node, lesson):
     node.search("warm the index")
     with ThreadPoolExecutor(4) as pool:
         replies = list(pool.map(lambda _: hook(node, failure()), range(4)))
-    assert sum(lesson.id in reply for reply in replies) == 1
+    assert sum(lesson.id[:8] in reply for reply in replies) == 1
 
 
 def test_there_are_at_most_three_pointers_in_clean_lines(node):
@@ -106,18 +106,20 @@ def test_anything_but_a_known_failure_gets_silence(node, lesson, event):
 
 
 def test_a_failure_hidden_by_a_pipe_gets_its_pointer(node, lesson):
-    assert lesson.id in hook(node, success("python app.py 2>&1 | tail -20", ERROR))
+    assert lesson.id[:8] in hook(node, success("python app.py 2>&1 | tail -20", ERROR))
     assert hook(node, success("python app.py 2>&1 | tail -20", ERROR)) == ""
 
 
 def test_the_error_is_found_in_megabytes_of_noise(node, lesson):
-    assert lesson.id in hook(node, failure(error="compiling module 12 ... ok\n" * 200_000 + ERROR))
+    assert lesson.id[:8] in hook(
+        node, failure(error="compiling module 12 ... ok\n" * 200_000 + ERROR)
+    )
 
 
 def test_cursor_gets_its_own_format(node, lesson):
     common = {"conversation_id": "c", "tool_name": "Shell", "tool_input": {"command": "./app"}}
     failed = common | {"hook_event_name": "postToolUseFailure", "error_message": ERROR}
-    assert lesson.id in hook(node, failed, "cursor")
+    assert lesson.id[:8] in hook(node, failed, "cursor")
     done = common | {"hook_event_name": "postToolUse"}
     again = done | {"tool_output": json.dumps({"exitCode": 1, "stderr": ERROR})}
     assert hook(node, again, "cursor") == ""
@@ -130,17 +132,17 @@ def test_codex_failures_are_told_by_the_transcript_or_else_by_the_output(node, l
     transcript.write_text(json.dumps({"payload": {"item": {"id": "c1", "exit_code": 0}}}) + "\n")
     event = success(tool_response=ERROR, transcript_path=str(transcript))
     assert hook(node, event | {"tool_use_id": "c1"}, "codex") == ""
-    assert lesson.id in hook(node, event | {"tool_use_id": "c2"}, "codex")
+    assert lesson.id[:8] in hook(node, event | {"tool_use_id": "c2"}, "codex")
 
 
 def test_success_asks_once_for_a_vote_and_the_hook_casts_none(swarm, node, lesson):
     before = git(node.root, "rev-parse", "HEAD")
     with swarm.offline():
-        assert lesson.id in hook(node, failure())
+        assert lesson.id[:8] in hook(node, failure())
         assert hook(node, success(f"misaka show {lesson.id[:8]}", BODY)) == ""
         assert hook(node, success("ls")) == hook(node, success(session_id="s2")) == ""
         request = hook(node, success())
-        assert lesson.id in request and "confirm" in request and "flag" in request
+        assert lesson.id[:8] in request and "confirm" in request and "flag" in request
         hook(node, failure())
         assert hook(node, success()) == ""
     assert git(node.root, "rev-parse", "HEAD") == before
@@ -148,7 +150,7 @@ def test_success_asks_once_for_a_vote_and_the_hook_casts_none(swarm, node, lesso
 
 
 def test_a_lesson_that_was_neither_read_nor_tried_gets_no_request_for_a_vote(node, lesson):
-    assert lesson.id in hook(node, failure())
+    assert lesson.id[:8] in hook(node, failure())
     assert hook(node, success("python app.py --alone")) == ""
 
 
@@ -223,11 +225,11 @@ def test_a_broken_config_gets_silence(node, lesson, tmp_path):
 
 def test_a_damaged_or_unusable_memory_does_not_cost_the_pointer(node, lesson):
     memory_file().write_bytes(b"not a database" * 100)
-    assert lesson.id in hook(node, failure())
+    assert lesson.id[:8] in hook(node, failure())
     assert hook(node, failure()) == ""
     memory_file().unlink()
     memory_file().mkdir()
-    assert lesson.id in hook(node, failure())
+    assert lesson.id[:8] in hook(node, failure())
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_recorded_error_brings_the_lesson_to_another_node(swarm, nodes, tmp_pa
     assert error["message"].startswith("error: ledger shard 7 is sealed by '~/job")
     assert error["command"] == "./close --all"
     assert not any(private in swarm.remote_history() for private in (TOKEN, "kim", "starting"))
-    assert added["id"] in told(b, SEALED.format("/srv/other") + " for lee@b.example")
+    assert added["id"][:8] in told(b, SEALED.format("/srv/other") + " for lee@b.example")
     assert told(b, "error: ledger shard 7 is corrupt") == ""
 
 
@@ -50,7 +50,7 @@ def test_errors_are_added_and_dropped_without_a_new_rev_and_united_in_a_merge(sw
     a.edit(lesson.id, error=SEALED.format("x"), push=False)
     misaka("edit", lesson.id, "--error", FROZEN, node=b)
     a.sync()
-    assert lesson.id in told(c, FROZEN) and lesson.id in told(c, SEALED.format("y"))
+    assert lesson.id[:8] in told(c, FROZEN) and lesson.id[:8] in told(c, SEALED.format("y"))
     assert (c.show(lesson.id).lesson.rev, c.cases()) == (lesson.rev, [])
     assert a.edit(lesson.id, error=FROZEN).outcome == "unchanged"
     misaka("edit", lesson.id, "--error", "", node=a)
@@ -63,7 +63,7 @@ def test_adding_the_same_text_again_keeps_its_error(nodes):
     assert a.add("Month end", "Reopen it.", error=FROZEN).outcome == "edited"
     b.sync()
     assert b.add("Month end", "Reopen it.", error=SEALED.format("x")).outcome == "confirmed"
-    assert lesson.id in told(c, FROZEN) and lesson.id in told(c, SEALED.format("y"))
+    assert lesson.id[:8] in told(c, FROZEN) and lesson.id[:8] in told(c, SEALED.format("y"))
 
 
 def test_a_confirmation_adds_a_variant_and_the_latest_word_counts(nodes):
@@ -74,9 +74,9 @@ def test_a_confirmation_adds_a_variant_and_the_latest_word_counts(nodes):
     assert "worked for 1" in told(c, FROZEN)
     assert c.search(FROZEN).hits[0].lesson.id == lesson.id
     misaka("flag", lesson.id, "--reason", "unrelated", "--error", FROZEN, node=b)
-    assert told(c, FROZEN) == "" and lesson.id in told(c, ERROR)
+    assert told(c, FROZEN) == "" and lesson.id[:8] in told(c, ERROR)
     b.confirm(lesson.id, error=FROZEN)
-    assert lesson.id in told(c, FROZEN)
+    assert lesson.id[:8] in told(c, FROZEN)
     said = [step.summary for step in c.history(lesson.id) if step.node == "b"]
     assert sum(FROZEN in summary for summary in said) == 3
 
@@ -85,12 +85,14 @@ def test_unrelated_removes_one_false_match_and_no_trust(nodes):
     a, b, c, _ = nodes
     own, other = OPERANDS.format("type", "NoneType"), OPERANDS.format("dict", "list")
     lesson = a.add("Unions need a newer Python", "Use Optional.", error=own).lesson
-    assert lesson.id in told(b, other)
+    assert lesson.id[:8] in told(b, other)
     before = b.show(lesson.id).trust
     assert b.flag(lesson.id, "unrelated", error=other).events == 1
     assert b.flag(lesson.id, "unrelated", error=other).events == 0
     assert told(c, other) == "" and c.search(other).match == "weak"
-    assert lesson.id in told(c, own) and lesson.id in told(c, OPERANDS.format("type", "type"))
+    assert lesson.id[:8] in told(c, own) and lesson.id[:8] in told(
+        c, OPERANDS.format("type", "type")
+    )
     assert c.show(lesson.id).trust == before
 
 
@@ -102,7 +104,7 @@ def test_two_nodes_outvote_one_on_an_error(nodes):
         node.flag(lesson.id, "unrelated", error=ERROR) if node is d else node.confirm(
             lesson.id, error=ERROR
         )
-    assert lesson.id in told(a, ERROR)
+    assert lesson.id[:8] in told(a, ERROR)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +136,7 @@ def test_a_lesson_records_a_limited_number_of_errors(swarm):
 def test_a_title_that_repeats_the_cause_is_enough(swarm):
     node = swarm.join("a")
     lesson = node.add(TITLE, "Stop the orphaned worker.").lesson
-    assert lesson.id in told(node, ERROR, "python app.py")
+    assert lesson.id[:8] in told(node, ERROR, "python app.py")
     assert told(node, ERROR.replace("database is", "table is"), "python app.py") == ""
 
 
@@ -159,7 +161,7 @@ def test_flags_are_named_and_two_of_incorrect_end_the_pointers(nodes):
     shown = misaka("search", ERROR, node=d).stdout
     assert TITLE in shown and "flagged by 2 nodes as incorrect" in shown
     a.edit(lesson.id, BODY + "Use WAL too.")
-    assert lesson.id in told(d, ERROR)
+    assert lesson.id[:8] in told(d, ERROR)
 
 
 def test_a_rewritten_fix_is_withheld_until_a_node_confirms_the_new_text(nodes):

@@ -145,7 +145,7 @@ def test_a_cut_output_is_judged_by_its_end_or_not_at_all(node, tmp_path):
     event["tool_response"]["persistedOutputPath"] = str(saved)
     assert parse("claude", event) is None
     saved.write_text("ok\n" * 100_000 + ERROR)
-    assert lesson.id in send(node, "claude", event)
+    assert lesson.id[:8] in send(node, "claude", event)
 
 
 def test_a_commands_output_cannot_name_just_any_file_as_its_rest(tmp_path):

@@ -70,8 +70,8 @@ def test_a_lesson_is_pointed_to_read_and_confirmed(swarm, home, project, lesson,
         host.tool("confirm", id=lesson.id),
     )
     assert "after a bird" in start and SKILL["id"] in start
-    assert start.count(RULES) == 1 and lesson.id not in start
-    assert failed.count(f"{lesson.id} {TITLE}") == 1 and "## Fix" not in failed
+    assert start.count(RULES) == 1 and lesson.id[:8] not in start
+    assert failed.count(f"{lesson.id[:8]} {TITLE}") == 1 and "## Fix" not in failed
     assert "## Fix" in shown and "works now" not in shown
     assert "the command works now" in fixed
     assert any(path.startswith("events/b/") for path in swarm.remote_files())
@@ -129,7 +129,7 @@ def test_an_edit_is_seen_live_and_in_the_transcript(node, home, project, monkeyp
 def test_an_error_at_the_end_of_a_long_piped_output_is_seen(home, lesson, make):
     host = make(home)
     *_, last = host.session(host.shell(f"(seq 20000; {FAILS}) 2>&1 | tee log"))
-    assert lesson.id in last
+    assert lesson.id[:8] in last
 
 
 def test_copilot_is_pointed_to_a_lesson_when_a_slow_command_fails(node, home):
@@ -138,7 +138,7 @@ def test_copilot_is_pointed_to_a_lesson_when_a_slow_command_fails(node, home):
     slow["input"] |= {"shellId": "slow"}
     wait = {"name": "read_bash", "input": {"shellId": "slow", "delay": 60}}
     _, running, failed, *_ = host.session(slow, wait, host.shell(f"{FAILS} --alone"))
-    assert lesson.id not in running and lesson.id in failed
+    assert lesson.id[:8] not in running and lesson.id[:8] in failed
     assert node.fixes(include_all=True) == []
     assert "Read 2 commands in 1 transcript, and found 1 new fix" in misaka("learn").stdout
 
@@ -154,14 +154,14 @@ def test_copilot_beside_claude_code_is_told_everything_once(swarm, home, project
     (project / "shipit").chmod(0o755)
     steps = FAILS, "./shipit build --fast", "./shipit build --quick"
     last = host.session(*map(host.shell, steps))[-1]
-    told = RULES, f"{lesson.id} {TITLE}", "faults that recur", "worth sharing", '"misaka-add"'
+    told = RULES, f"{lesson.id[:8]} {TITLE}", "faults that recur", "worth sharing", '"misaka-add"'
     assert [last.count(text) for text in told] == [1] * len(told)
 
 
 def test_copilot_needs_only_the_hooks_of_claude_code(home, project, lesson):
     misaka("install", "claude", "--project", cwd=project)
     host = Copilot(home, installs=False)
-    assert lesson.id in host.session(host.shell(FAILS))[-1]
+    assert lesson.id[:8] in host.session(host.shell(FAILS))[-1]
 
 
 def test_codex_sees_the_rules_beside_an_override_and_is_told_of_its_sandbox(home, lesson):
@@ -194,7 +194,7 @@ def test_hermes_loads_the_plugin_through_its_entry_point(home, tmp_path, lesson)
     shutil.copytree(record.parent, tmp_path / "site" / record.parent.name)
     (tmp_path / "site/misakanet").symlink_to(PROJECT / "misakanet")
     host.python_path = str(tmp_path / "site")
-    assert lesson.id in host.session(host.shell(FAILS))[-1]
+    assert lesson.id[:8] in host.session(host.shell(FAILS))[-1]
 
 
 @pytest.mark.parametrize("installs", [False, True], ids=["alone", "beside an install"])
@@ -208,7 +208,7 @@ def test_this_repo_is_a_marketplace_for_claude_code(swarm, home, lesson, install
         host.tool_prefix = "mcp__plugin_misaka_misaka__"
     add = host.tool("add", title="Proxies break calls to localhost", body="Set NO_PROXY.")
     _, failed, _ = host.session(host.shell(FAILS), add)
-    assert failed.count(f"{lesson.id} {TITLE}") == 1
+    assert failed.count(f"{lesson.id[:8]} {TITLE}") == 1
     assert any("proxies-break" in path for path in swarm.remote_files())
 
 

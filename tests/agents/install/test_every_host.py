@@ -157,7 +157,7 @@ def test_the_hermes_plugin_keeps_the_result_and_adds_the_pointer(swarm):
     result = {"output": ERROR, "exit_code": 1, "error": None}
     call = {"tool_name": "terminal", "args": {"command": "python app.py"}, "session_id": "s"}
     changed = json.loads(hermes.on_tool_result(**call, result=json.dumps(result)))
-    assert lesson.id in changed.pop("misaka") and changed == result
+    assert lesson.id[:8] in changed.pop("misaka") and changed == result
     assert hermes.on_tool_result(**call, result="not JSON") is None
 
 

@@ -30,7 +30,7 @@ def test_after_join_and_install_the_hosts_own_command_line_gives_the_pointer(swa
     bare = {"HOME": str(home), "PATH": os.defpath}
     event = json.dumps(failure())
     done = subprocess.run(line, shell=True, env=bare, input=event, capture_output=True, text=True)
-    assert lesson.id in done.stdout
+    assert lesson.id[:8] in done.stdout
     findings = misaka_json("doctor", cwd=home)["findings"]
     assert [f["level"] for f in findings if "Claude Code" in f["message"]] == ["ok"]
 

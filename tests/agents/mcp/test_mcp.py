@@ -198,7 +198,7 @@ def test_add_shows_similar_lessons_and_each_way_to_answer_them_works(swarm, node
     node.resolve(case, "both")
     call("edit", id=old, superseded_by=added["id"])
     assert [hit["id"] for hit in call("search", query=ERROR)["results"]] == [added["id"]]
-    assert f"Read {added['id']} instead" in call("show", id=old)["note"]
+    assert f"Read {added['id'][:8]} instead" in call("show", id=old)["note"]
 
 
 def test_an_edit_of_an_older_rev_is_refused(call):

@@ -198,7 +198,7 @@ def test_the_webhook_alone_gets_one_notice_and_the_outcome(writer, feishu, once)
     once(writer, feishu=feishu.hook_config())
 
     notice, outcome = map(text_of, feishu.hooked)
-    assert f"misaka retire {lesson.id}" in notice and outcome.startswith("Kept: ")
+    assert f"misaka retire {lesson.id[:8]}" in notice and outcome.startswith("Kept: ")
 
 
 def test_what_nodes_wrote_stays_plain_and_within_the_size_limit(writer, feishu, once):
