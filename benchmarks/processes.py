@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 MISAKA = str(Path(sys.executable).with_name("misaka"))
 FLOOR = (sys.executable, "-c", "import click, json, sqlite3")
+BARE_PYTHON = (sys.executable, "-c", "pass")
 
 # A child inherits its parent's peak memory, so a small process in between does the measuring.
 _MEASURE = """

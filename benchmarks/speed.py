@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.helper_processes import measure_with_workers
-from benchmarks.processes import FLOOR, Cost, git, measure, misaka, table
+from benchmarks.processes import BARE_PYTHON, FLOOR, Cost, git, measure, misaka, table
 from benchmarks.stores import Generator, write
 from misakanet import Node
 
@@ -54,9 +54,11 @@ class Store:
         git(self.peer, "push", "--quiet")
 
 
-def _beside_floor(runs: Sequence[Callable[[], Cost]]) -> tuple[float, float, float]:
-    """Median seconds, their ratio to the floor run in between, and the peak megabytes."""
-    pairs = [(run(), measure(FLOOR)) for run in runs]
+def _beside(
+    baseline: Sequence[str], runs: Sequence[Callable[[], Cost]]
+) -> tuple[float, float, float]:
+    """Median seconds, their ratio to the baseline run in between, and the peak megabytes."""
+    pairs = [(run(), measure(baseline)) for run in runs]
     seconds = median(ours.seconds for ours, _ in pairs)
     floor = median(floor.seconds for _, floor in pairs)
     return seconds, seconds / floor, max(ours.megabytes for ours, _ in pairs)
@@ -74,6 +76,8 @@ def _hook(store: Store, error: str) -> Callable[[], Cost]:
         "tool_input": {"command": "./run.sh"},
         "error": error,
     }
+    if not error:
+        event |= {"hook_event_name": "PostToolUse", "tool_response": {"stdout": "Done."}}
     return lambda: measure(misaka(store.root, "hook", "claude"), json.dumps(event))
 
 
@@ -92,11 +96,14 @@ def searching(stores: list[Store], queries: list[str]) -> None:
             for name, runs in {
                 "search, English": [_search(store, q) for q in _spread(english)],
                 "search, Chinese": [_search(store, q) for q in _spread(chinese)],
-                "hook": [_hook(store, q) for q in _spread(pasted)],
+                "hook, failure": [_hook(store, q) for q in _spread(pasted)],
+                "hook, success": [_hook(store, "")] * _RUNS,
                 "--engine plain": plain if store.size <= _LARGEST_PLAIN else [],
             }.items():
                 if runs:
-                    seconds, ratio, peak = _beside_floor(runs)
+                    seconds, ratio, peak = _beside(
+                        BARE_PYTHON if "success" in name else FLOOR, runs
+                    )
                     yield [
                         store.label,
                         name,
@@ -105,7 +112,8 @@ def searching(stores: list[Store], queries: list[str]) -> None:
                         f"{peak:.0f}",
                     ]
 
-    table(["Lessons", "Whole process", "ms", "To the floor", "Peak MB"], rows())
+    print("\nThe baseline is `python -c pass` for a success, and otherwise the floor.")
+    table(["Lessons", "Whole process", "ms", "To the baseline", "Peak MB"], rows())
 
 
 def serving(stores: list[Store], queries: list[str]) -> None:

@@ -66,7 +66,7 @@ def replay(node: Node, sessions: list[Row], work: Path) -> Replay:
         return {labels[fix.best.call] for fix in fixes if fix.short_id in names}
 
     for number, session in enumerate(sessions):
-        common = {"session_id": str(number), "cwd": str(_clone_of(session["project"], work))}
+        common = {"session_id": str(number), "cwd": str(clone_of(session["project"], work))}
         result.briefings.append(say({"hook_event_name": "SessionStart"}))
         answered = faults_named(result.briefings[-1])
         for call in session["calls"]:
@@ -86,7 +86,7 @@ def replay(node: Node, sessions: list[Row], work: Path) -> Replay:
     return result
 
 
-def _clone_of(project: str, work: Path) -> Path:
+def clone_of(project: str, work: Path) -> Path:
     folder = work / project
     if not folder.exists():
         subprocess.run(["git", "init", "--quiet", folder], check=True)

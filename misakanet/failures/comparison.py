@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from misakanet.failures.alignment import Alignment, Tokens, align, keys_of
@@ -114,11 +115,15 @@ def _compare_error(sides: _Sides, codes: dict[str, set[str]]) -> Comparison:
     return main if main.level == DIFFERENT and best.shared < main.shared + 2 else best
 
 
+# One line of a failure meets every error of every candidate.
+_line_words = lru_cache(maxsize=500)(words_in)
+
+
 def _may_agree(ours: str, theirs: str) -> bool:
     """A first look, which spares most pairs their alignment."""
     if not (ours.isascii() and theirs.isascii()):
         return ours.isascii() == theirs.isascii() or bool(words_in(ours) & words_in(theirs))
-    one, other = words_in(ours), words_in(theirs)
+    one, other = _line_words(ours), _line_words(theirs)
     return len(one & other) >= (1 if min(len(one), len(other)) < 5 else 2)
 
 

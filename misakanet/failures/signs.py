@@ -136,6 +136,11 @@ def shows_trouble(output: str) -> bool:
     return _has(lower, SEVERE + TROUBLE) or bool(re.search(_MARKED, output))
 
 
+def is_mangled(command: str, output: str) -> bool:
+    """Whether the host's shell has put a backslash before a `!` of the command."""
+    return "\\!" in output and "!" in command and "\\!" not in command
+
+
 def may_hide_a_failure(command: str, output: str, failed: bool | None) -> bool:
     """Whether a command that is not known to have failed deserves a closer look."""
     is_compound = any(sign in command for sign in "|;&\n(`!")

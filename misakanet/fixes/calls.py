@@ -6,7 +6,7 @@ from typing import NamedTuple
 from misakanet.failures.commands import parse_command
 from misakanet.failures.diagnosis import ENVIRONMENT, WRONG_PATH, Failure, diagnose
 from misakanet.failures.recording import cleaned
-from misakanet.failures.signs import may_hide_a_failure
+from misakanet.failures.signs import is_mangled, may_hide_a_failure
 from misakanet.fixes.credentials import without_settings_of_logins
 from misakanet.fixes.faults import Fault, fault_of
 from misakanet.fixes.invocations import Invocation, invocations_of
@@ -64,15 +64,15 @@ def observe(
         # A command that fails in silence has not shown that it works.
         is_work = not all(each.only_looks for each in invocations)
         return seen._replace(is_blocked=bool(call.failed) and is_work)
-    is_mangled = "\\!" in call.output and "!" in call.command and "\\!" not in call.command
-    if failure.kind != ENVIRONMENT and not (follow or is_mangled):
+    mangled = is_mangled(call.command, call.output)
+    if failure.kind != ENVIRONMENT and not (follow or mangled):
         lines = frozenset((*failure.message, *failure.lines))
         return seen._replace(lines=lines, is_blocked=failure.reason == WRONG_PATH)
     text = cleaned(call.output, identity)[0]
     clean = failure if text == call.output else diagnose(failure.command, text, True)
     if not clean.message:
         return seen._replace(is_blocked=True)
-    fault = fault_of(clean, invocations, bool(call.failed), is_mangled)
+    fault = fault_of(clean, invocations, bool(call.failed), mangled)
     return seen._replace(
         fault=fault if fault.reusable or follow else None,
         lines=frozenset((*clean.message, *clean.lines)),

@@ -1,7 +1,6 @@
 """Which names are a secret's. A name is read as whole words, however they are joined."""
 
 import re
-import string
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,7 +17,7 @@ _CUE = (
     r"|verifier|assertion|encrypt\b|(?<=[._])login\b|id_(?:rsa|e[cd])|\.(?:jks|p12|pfx))"
     rf"[a-z0-9_.-]*+|({_FOREIGN_PASSWORD}|{_FOREIGN_TOKEN})"
 )
-_NAME_CHARS = string.ascii_letters + string.digits + "_.-"
+_NAME_CHARS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _WORDS = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
 
 _PASSWORD = (

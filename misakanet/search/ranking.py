@@ -36,7 +36,9 @@ class Scorer:
         self._runs = [term for term in self._meanings if is_unspaced(term)]
         spaced = [term for term in self._meanings if not is_unspaced(term)]
         self._phrases = [((term, f" {term} "), set(term.split())) for term in spaced if " " in term]
-        self._words = sorted({word for term in spaced for word in term.split()})
+        self._wanted = {word for term in spaced for word in term.split()}
+        # In one order, so that every node adds the same numbers alike.
+        self._words = sorted(self._wanted)
         self._message = _message(query)
         self._neighbours = [
             ({term for term in pair if term in query.concepts}, _phrase(*pair))
@@ -78,7 +80,7 @@ class Scorer:
         length = 1 - weights.LENGTH_EFFECT + weights.LENGTH_EFFECT * len(body) / weights.USUAL_CHARS
         shares = (weights.TITLE, weights.LABELS, weights.PROBLEM, 1 / max(length, weights.SHORTEST))
         counts: dict[str, float] = {}
-        for zone, weight in zip(lesson.counts, shares, strict=True):
+        for zone, weight in zip(lesson.counts(self._wanted), shares, strict=True):
             for word in filter(zone.__contains__, self._words):
                 counts[word] = counts.get(word, 0) + zone[word] * weight
         present, whole = counts.keys(), lesson.whole

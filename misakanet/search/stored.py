@@ -1,6 +1,7 @@
 """Lessons as the index has stored them, laid out for scoring and kept for the next search."""
 
 from collections import Counter
+from collections.abc import Set
 
 import tantivy
 
@@ -11,13 +12,21 @@ _KEPT_BYTES = 2_000_000
 
 
 class Stored:
-    __slots__ = ("counts", "document", "errors", "key", "whole")
+    __slots__ = ("_counts", "_is_new", "document", "errors", "key", "whole")
 
     def __init__(self, key: str, document: Document, errors: bytes) -> None:
         self.key, self.document, self.errors = key, document, errors
         self.whole = "".join(document)
-        self.counts = [Counter(zone.split()) for zone in document]
-        """How often each zone has each word."""
+        self._counts: list[Counter[str]] = []
+        self._is_new = True
+
+    def counts(self, words: Set[str]) -> list[Counter[str]]:
+        """How often each zone has each of these words. Counting all pays from the second use."""
+        if self._is_new:
+            self._is_new = False
+            return [Counter(filter(words.__contains__, zone.split())) for zone in self.document]
+        self._counts = self._counts or [Counter(zone.split()) for zone in self.document]
+        return self._counts
 
 
 class StoredLessons:

@@ -29,8 +29,8 @@ def test_a_change_after_a_quiet_time_is_found_by_the_next_search(tmp_path, monke
     for path in (root / "lessons", *root.rglob("*")):
         os.utime(path, (1000.5, 1000.5))
     node = Node(root)
-    node.search("llama")
-    node.search("llama")
+    for _ in range(3):
+        node.search("llama")
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", lambda path: pytest.fail(f"{path} was listed again"))
         assert len(node.search("llama").hits) == 1

@@ -1,7 +1,9 @@
 import os
 
 from misakanet.config import state_dir
+from misakanet.storage.memory.database import transaction
 from misakanet.storage.memory.marks import MET_FAULT, OPEN_FAILURE, is_marked, mark, unmark
+from misakanet.storage.memory.sessions import editing
 
 
 def test_a_mark_is_for_one_kind_and_one_session_whatever_its_name():
@@ -19,5 +21,8 @@ def test_the_marks_of_sessions_that_are_over_go_and_one_in_use_stays():
     for file in (state_dir() / "marks").iterdir():
         os.utime(file, (0, 0))
     mark(OPEN_FAILURE, "in use")
-    mark(OPEN_FAILURE, "new")
+    with transaction() as database:
+        database.execute("INSERT INTO sessions VALUES ('over', 0, '{}')")
+        with editing(database, "new") as session:
+            session.waiting = ["a failure"]
     assert [is_marked(OPEN_FAILURE, n) for n in ("over", "in use", "new")] == [False, True, True]

@@ -11,6 +11,9 @@ from misakanet.model.host_json import Json
 
 if TYPE_CHECKING:
     from pathlib import Path
+else:
+    # Quoting it in the tuples below would start Python's compiler, which costs a hook more.
+    Path = os.PathLike
 
 SETTINGS = ("MISAKA_HOME", "MISAKA_CONFIG")
 """The variables that a host must pass on for misaka to find the user's settings."""
@@ -53,20 +56,20 @@ class HostEvent(NamedTuple):
 
 
 class HostFiles(NamedTuple):
-    server: "Path"
+    server: Path
     """Where MCP servers are listed, in JSON, TOML or YAML."""
-    hooks: "Path"
+    hooks: Path
     """The file that lists hooks, or the main file of our plugin."""
-    rules: "Path | None"
-    skills: "Path"
+    rules: Path | None
+    skills: Path
     """A folder from which it loads skills."""
-    server_override: "Path | None" = None
+    server_override: Path | None = None
     """Used in place of `server`, if it exists."""
-    rules_override: "Path | None" = None
+    rules_override: Path | None = None
     """Read in place of `rules`, if it holds anything."""
-    rules_fallback: "Path | None" = None
+    rules_fallback: Path | None = None
     """Read only while `rules` does not exist, so making that file would hide this one."""
-    also_read: "tuple[Path, ...]" = ()
+    also_read: tuple[Path, ...] = ()
     """Other files of rules. If one has the rule block already, `rules` needs none."""
 
 
@@ -77,9 +80,9 @@ class Host(NamedTuple):
     next_step: str
     """What the user must do after an install."""
     programs: tuple[str, ...]
-    folder: "Callable[[], Path]"
+    folder: Callable[[], Path]
     """Its own folder. The host is present if this exists, or one of `programs` is on PATH."""
-    files: "Callable[[Path | None], HostFiles]"
+    files: Callable[[Path | None], HostFiles]
     """Its files for a project or, given None, for the user."""
     hook_events: Mapping[str, str]
     """Each event to hook, with the tools that it should fire for. Empty if it has no tool."""
@@ -107,7 +110,7 @@ class Host(NamedTuple):
     """Whether a server's program and arguments are one list, beside an `environment`."""
     server_defaults: Mapping[str, Any] = {}
     """Further fields for a new MCP server entry, which the user may then change."""
-    transcripts: "Callable[[], list[Path]]" = list
+    transcripts: Callable[[], list[Path]] = list
     """The folders in which it keeps transcripts that `learn` can read."""
     guests: tuple[str, ...] = ()
     """The other hosts that run its hooks, each of which `recognises` its own events."""

@@ -80,9 +80,10 @@ class Refresher:
         unmoved = not thorough and checkout and self._quiet == (version, checkout)
         if unmoved and not any(changed_folders(root, self._library, False, layout.LIBRARY)):
             return
+        # A command that looks only once would not use them.
+        self._statuses = Statuses() if is_small and self._quiet else None
         self._quiet = None
         known = self._known()
-        self._statuses = Statuses() if is_small else None
         changes, work = [], 0.0
         for change in self._changes(known, thorough, self._statuses):
             changes.append(change)

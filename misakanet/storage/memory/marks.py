@@ -4,14 +4,12 @@ They only repeat what the database says. One that is left over costs a read, and
 """
 
 import os
-import time
 import zlib
 from contextlib import suppress
 
 from misakanet.config.base_folders import base_folder
 
 OPEN_FAILURE, MET_FAULT = "open", "met"
-SESSION_DAYS = 7
 
 
 def is_marked(kind: str, session: str) -> bool:
@@ -19,17 +17,9 @@ def is_marked(kind: str, session: str) -> bool:
 
 
 def mark(kind: str, session: str) -> None:
-    """Also drops the marks of sessions that are over."""
-    folder = os.path.dirname(file := _file(kind, session))
-    if os.path.exists(file):
-        os.utime(file)
-        return
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    for name in os.listdir(folder):
-        with suppress(OSError):
-            if os.path.getmtime(old := f"{folder}/{name}") < time.time() - SESSION_DAYS * 86400:
-                os.unlink(old)
-    os.close(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600))
+    os.makedirs(_folder(), mode=0o700, exist_ok=True)
+    os.close(os.open(file := _file(kind, session), os.O_WRONLY | os.O_CREAT, 0o600))
+    os.utime(file)
 
 
 def unmark(kind: str, session: str) -> None:
@@ -37,6 +27,17 @@ def unmark(kind: str, session: str) -> None:
         os.unlink(_file(kind, session))
 
 
+def drop_marks_before(moment: float) -> None:
+    with suppress(OSError), os.scandir(_folder()) as entries:
+        for entry in entries:
+            if entry.stat().st_mtime < moment:
+                os.unlink(entry.path)
+
+
+def _folder() -> str:
+    return os.path.join(base_folder("state"), "marks")
+
+
 def _file(kind: str, session: str) -> str:
     name = f"{kind}-{zlib.crc32(session.encode('utf-8', 'replace')):08x}"
-    return os.path.join(base_folder("state"), "marks", name)
+    return os.path.join(_folder(), name)

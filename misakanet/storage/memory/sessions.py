@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 from misakanet.errors import MisakaError
 from misakanet.model.text import digest
 from misakanet.storage.memory.database import memory_file, transaction, trim
-from misakanet.storage.memory.marks import OPEN_FAILURE, SESSION_DAYS, mark, unmark
+from misakanet.storage.memory.marks import OPEN_FAILURE, drop_marks_before, mark, unmark
 
 if TYPE_CHECKING:
     from misakanet.fixes.tracking import OpenFailure
 
+SESSION_DAYS = 7
 _KEPT_CALLS = 50
 
 
@@ -74,7 +75,9 @@ def editing(database: sqlite3.Connection, name: str) -> Iterator[Session]:
     now = time.time()
     row = (digest(name), now, json.dumps(vars(session)))
     database.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", row)
-    database.execute("DELETE FROM sessions WHERE seen < ?", (now - SESSION_DAYS * 86400,))
+    oldest = now - SESSION_DAYS * 86400
+    if database.execute("DELETE FROM sessions WHERE seen < ?", (oldest,)).rowcount:
+        drop_marks_before(oldest)
     trim(database, "sessions")
 
 
