@@ -9,6 +9,7 @@ from pathlib import Path
 
 import misakanet
 from benchmarks import (
+    hooks,
     indexing,
     learning,
     pages,
@@ -29,6 +30,7 @@ PARTS = (
     "learn",
     "stores",
     "search",
+    "hooks",
     "server",
     "add",
     "aged",
@@ -95,8 +97,8 @@ def _run(args: argparse.Namespace, work: Path) -> None:
         several_stores.run(args.corpus, rows, work)
 
     sessions = traffic.sessions_in(args.sets) if args.sets else []
-    if not sessions and {"traffic", "learn"} & set(args.only):
-        print("\nFixes are measured only with --sets, a folder that holds traffic/*.jsonl.")
+    if not sessions and {"traffic", "learn", "hooks"} & set(args.only):
+        print("\nReal sessions are replayed only with --sets, a folder that holds traffic/*.jsonl.")
     if sessions and "traffic" in args.only:
         traffic.run(args.corpus, sessions)
     if sessions and "learn" in args.only:
@@ -105,6 +107,7 @@ def _run(args: argparse.Namespace, work: Path) -> None:
     queries = [row["query"] for row in rows]
     parts = {
         "search": lambda stores: speed.searching(stores, queries),
+        "hooks": lambda stores: sessions and hooks.run(stores[0].root, sessions),
         "server": lambda stores: speed.serving(stores, queries),
         "add": lambda stores: writing.adding(stores, args.baseline),
         "pull": lambda stores: speed.pulling(stores, queries),
