@@ -63,7 +63,8 @@ class FailureGrader:
             return Grade(False, "it quotes no such error, and this is the agent's own work", near)
         if self._knows_tool and not _names_any(document, self._tools):
             return Grade(False, "it shares words, but is not about the tool that failed", near)
-        why = f"it has {met} of the message's {wanted} telling words"
+        has = f"{met} of the message's {wanted} telling words" if wanted else "the message's words"
+        why = f"it has {has}"
         if other or level or is_own:
             return Grade(True, f"{why}, but not this error", near)
         if not self._is_about_it(document):
