@@ -1,8 +1,9 @@
 """What the index knows about a term: how rare it is, and what it may be a typo of."""
 
 import math
+import weakref
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import tantivy
 
@@ -33,10 +34,14 @@ class Vocabulary:
         self.entries = sum(searcher.doc_freq(FACETS, f"kind:{kind}") for kind in KINDS)
         """Unlike `size`, this counts replaced lessons until their segment is merged."""
         self.postings = lru_cache(maxsize=50_000)(searcher.doc_freq)
+        # Its own bound methods would make a cycle, which keeps each replaced snapshot in memory.
+        weak = weakref.proxy(self)
         self.frequency: Callable[[str, str], int] = (
-            self.postings if self.entries == self.size else lru_cache(50_000)(self._live_postings)
+            self.postings
+            if self.entries == self.size
+            else lru_cache(50_000)(partial(Vocabulary._live_postings, weak))
         )
-        self.corrections = lru_cache(maxsize=1000)(self._corrections)
+        self.corrections = lru_cache(maxsize=1000)(partial(Vocabulary._corrections, weak))
 
     def _live_postings(self, field: str, term: str) -> int:
         """Leaves out replaced lessons, so that scores don't depend on a node's history."""
