@@ -11,6 +11,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from mcp.types import JSONRPCError, JSONRPCRequest, JSONRPCResponse
 
+from misakanet.agents.mcp.heap import keep_heap_small
 from misakanet.agents.mcp.server import build_server
 from misakanet.errors import MisakaError
 
@@ -72,6 +73,7 @@ class _Keeper:
 
 def serve_stdio(open_node: Callable[[], "Node"], interval: float) -> None:
     """Serve until the host closes stdin. A fault in the set-up is a tool's error, not an exit."""
+    keep_heap_small()
     keeper = _Keeper(open_node, interval)
     server = build_server(lambda _: keeper.node())
     thread = threading.Thread(target=keeper.keep, name="misaka-keeper", daemon=True)
