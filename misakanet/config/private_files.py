@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from misakanet.config import state_dir
 from misakanet.errors import MisakaError
 
@@ -19,6 +17,8 @@ def private_file(name: str) -> Path:
 @contextmanager
 def changing(path: Path) -> Iterator[None]:
     """Hold a private file's lock: the hub and the CLI change these files at the same time."""
+    from filelock import FileLock, Timeout
+
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(f"{path}.lock", timeout=30, mode=OWNER_ONLY):

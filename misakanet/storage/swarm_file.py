@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from misakanet.model import layout
 from misakanet.model.lesson import label
 from misakanet.model.structured import load
 from misakanet.storage.lesson_files import read_file
+
+_AS_RENDERED = re.compile(r'format: ([1-9])\nname: "([\w .-]*)"\n')
+"""Every write reads the file, and in this form that needs no YAML parser."""
 
 
 class Swarm(NamedTuple):
@@ -31,6 +35,8 @@ def read_swarm(root: Path) -> Swarm:
 
 
 def parse_swarm(text: str, default_name: str = "") -> Swarm:
+    if plain := _AS_RENDERED.fullmatch(text):
+        return Swarm(label(plain[2]) or default_name, int(plain[1]))
     try:
         data = load(text)
     except InvalidInput as error:

@@ -2,16 +2,19 @@
 
 from collections.abc import Collection
 from datetime import date
+from typing import TYPE_CHECKING
 
 from misakanet.failures.recorded_errors import RecordedError
 from misakanet.model.events import VOTE_VALUES
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.node.plans.change import Change
 from misakanet.node.plans.editing import check_unchanged
-from misakanet.node.views.survey import Survey
 from misakanet.orchestrator.confidence import counted_votes, is_approved, is_author, may_approve
 from misakanet.storage.catalog import Catalog
 from misakanet.storage.catalog.lookup import read_live, read_named
+
+if TYPE_CHECKING:
+    from misakanet.node.views.survey import Survey
 
 
 def plan_vote(
@@ -39,7 +42,7 @@ def plan_vote(
 
 def plan_keep(
     catalog: Catalog,
-    survey: Survey,
+    survey: "Survey",
     name: str,
     note: str,
     judge: str,

@@ -1,9 +1,10 @@
 """Our locks on a clone, and git's index.lock while we hold it."""
 
 import os
+import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from misakanet.files import delete, is_temporary, remove
@@ -22,23 +23,39 @@ def clone_lock(repo: Repo, name: str, timeout: float) -> Iterator[None]:
     They are separate so that a remote that hangs never delays saving a lesson. The operating
     system frees both when their holder dies.
     """
-    from filelock import FileLock, Timeout
-
     repo.private.mkdir(exist_ok=True)
-    lock = FileLock(repo.private / f"{name}.lock")
-    try:
-        lock.acquire(timeout=timeout, poll_interval=0.02)
-    except Timeout:
-        raise Blocked(
-            f"another misaka process has kept {repo.root} busy for {timeout:g} s"
-        ) from None
-    try:
+    file = repo.private / f"{name}.lock"
+    with ExitStack() as held:
+        if not _lock_at_once(file, held):
+            from filelock import FileLock, Timeout
+
+            try:
+                held.enter_context(FileLock(file).acquire(timeout=timeout, poll_interval=0.02))
+            except Timeout:
+                raise Blocked(
+                    f"another misaka process has kept {repo.root} busy for {timeout:g} s"
+                ) from None
         clear_dead_locks(repo, name)
         if name == "write":
             _sweep(repo)
         yield
-    finally:
-        lock.release()
+
+
+def _lock_at_once(file: Path, held: ExitStack) -> bool:
+    """Take the lock that filelock takes, if it is free. Importing that is a tenth of a write."""
+    if sys.platform != "win32":
+        import fcntl
+
+        with suppress(OSError), ExitStack() as trial:
+            descriptor = os.open(file, os.O_RDWR | os.O_NOFOLLOW)
+            trial.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            trial.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
+            # Some releases of filelock delete the file as they let go.
+            if os.path.samestat(os.fstat(descriptor), file.stat()):
+                held.push(trial.pop_all())
+                return True
+    return False
 
 
 def _sweep(repo: Repo) -> None:
