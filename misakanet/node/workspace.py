@@ -246,11 +246,14 @@ class Workspace:
         from misakanet.storage.event_files import event_files
 
         publisher = self._publisher()
-        with publisher.writing():
-            change, value = make()
-            events = event_files(self.root, change.events, self.name, change.last_seq, self.clock())
-            publisher.commit(change.files | events, change.vouched, change.message, change.removed)
-        change.delivery = publisher.deliver(send=push, by=self.deliver_by)
+        with publisher.repo.reading():
+            with publisher.writing():
+                change, value = make()
+                now = self.clock()
+                events = event_files(self.root, change.events, self.name, change.last_seq, now)
+                files = change.files | events
+                publisher.commit(files, change.vouched, change.message, change.removed)
+            change.delivery = publisher.deliver(send=push, by=self.deliver_by)
         change.delivery.store = self.store
         change.delivery.cautions += tuple(self._after_exchange(publisher))
         return change, value

@@ -4,31 +4,32 @@ import re
 from pathlib import Path
 
 from misakanet.errors import MisakaError
+from misakanet.model.patterns import lazy_pattern
 from misakanet.storage.git.messages import summary
 from misakanet.storage.git.repo import SIGNING_ADVICE, TIMED_OUT, Result
 from misakanet.storage.git.trace import SIGNER
 
-_REJECTED = re.compile(r"\[remote rejected\] \((.*)\)")
-_LOST_RACE = re.compile(
+_REJECTED = lazy_pattern(r"\[remote rejected\] \((.*)\)")
+_LOST_RACE = lazy_pattern(
     r"\[rejected\]|cannot lock ref|failed to (?:update|lock)|incorrect old value|already exists"
     r"|atomic (?:push |transaction )?fail|unable to migrate objects"
 )
-_DECLINED = re.compile(r"hook declined|declined due to|protected branch", re.IGNORECASE)
-_OTHER_HASH = re.compile("mismatched algorithms|support this repository's hash algorithm")
-_NO_ACCESS = re.compile(
+_DECLINED = lazy_pattern(r"hook declined|declined due to|protected branch", re.IGNORECASE)
+_OTHER_HASH = lazy_pattern("mismatched algorithms|support this repository's hash algorithm")
+_NO_ACCESS = lazy_pattern(
     r"Authentication|could not read (?:Username|Password)|Permission|denied|not allowed to push"
     r"|not authorized|error: 40[13]|unable to create temporary object",
     re.IGNORECASE,
 )
-_NO_CONNECTION = re.compile(
+_NO_CONNECTION = lazy_pattern(
     r"Could not read from remote|unable to (?:access|connect|look up)|hung up|RPC failed|early EOF"
     r"|disconnect|connection|not found|does not (?:appear|exist)",
     re.IGNORECASE,
 )
 _UNSUPPORTED = "the receiving end does not support"
-_UNSIGNED_PUSH = re.compile("failed to sign the push|ssh fingerprint for key|defaultKeyCommand")
-_SIGNATURE = re.compile(r"\b(?:un)?signed\b(?!-off)|signature|\bGPG\b", re.IGNORECASE)
-_PROTECTED = re.compile(
+_UNSIGNED_PUSH = lazy_pattern("failed to sign the push|ssh fingerprint for key|defaultKeyCommand")
+_SIGNATURE = lazy_pattern(r"\b(?:un)?signed\b(?!-off)|signature|\bGPG\b", re.IGNORECASE)
+_PROTECTED = lazy_pattern(
     r"protected (?:branch|ref)|branch \S* ?is protected|(?:pull|merge) request"
     r"|required status check",
     re.IGNORECASE,

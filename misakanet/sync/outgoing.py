@@ -27,6 +27,8 @@ def changes(repo: Repo, commits: Sequence[Commit]) -> list[PathChange]:
     """Every file version in those commits, also one that a later commit replaced."""
     if not commits:
         return []
+    if len(commits) == 1 and (plain := repo.plain_commit(commits[0].id)):
+        return objects.diff(repo, plain.parent, commits[0].id)
     log = ("log", "--stdin", "--no-walk=unsorted", "--no-notes", "--format=", "-c", "--root")
     raw = repo.run(*log, *objects.RAW, input="".join(f"{each.id}\n" for each in commits))
     return objects.parse_raw(raw.lstrip("\0\n").replace("\0\0", "\0"))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from misakanet.files import remove
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.slug import slugify
 from misakanet.storage.git.ancestry import is_shallow
 from misakanet.storage.git.branches import USUAL_NAMES, chosen_branch, remote_name
@@ -21,11 +22,11 @@ Fence = Callable[[Callable[[Sequence[str]], Result]], Result]
 """Wraps a push of the main branch. It is given a function that pushes with further `git push`
 arguments, and returns its result, or raises MisakaError to stop the delivery."""
 
-_PASSING = re.compile(
+_PASSING = lazy_pattern(
     r"not our ref|cannot lock ref|did not send all|bad object|unable to update local"
 )
-_UNSTORABLE = re.compile(r"cannot lock ref|unable to update local|name too long|find remote ref")
-_INBOX = re.compile(rf"{INBOXES}[^/]+-([0-9a-f]{{12}})")
+_UNSTORABLE = lazy_pattern(r"cannot lock ref|unable to update local|name too long|find remote ref")
+_INBOX = lazy_pattern(rf"{INBOXES}[^/]+-([0-9a-f]{{12}})")
 _WHOLE_HISTORY = "--depth=2147483647"
 """Unlike `--unshallow`, it is no error if another process has just done the same."""
 

@@ -58,7 +58,7 @@ class Exchange:
 @contextmanager
 def writing(repo: Repo) -> Iterator[None]:
     """Hold the clone for a commit or a checkout, first finishing what a killed process began."""
-    with clone_lock(repo, "write", WRITE_PATIENCE):
+    with clone_lock(repo, "write", WRITE_PATIENCE), repo.reading():
         pin_attributes(repo)
         finish_saving(repo)
         # Such as another program's lock, or a full disk. The next run tries again.
@@ -166,8 +166,7 @@ class Replicator:
                 self._propose(tip, send)
                 return
         self._race(published, send, tidy)
-        tip = self.remote.known().tip
-        if self._is_refused and tip:
+        if self._is_refused and (tip := self.remote.known().tip):
             refusal, review.proposal.is_required = self.result.undelivered, True
             if self._take_in(tip):
                 self._propose(tip, send, refusal)
@@ -340,10 +339,11 @@ class Replicator:
 
     def _indexed(self, target: str, tip: str) -> str:
         """`target` with a true index.md, which is never merged."""
-        tree, *parents = self.repo.run("log", "-1", "--format=%T %P", target, "--").split()
+        tree = self.repo.resolve(f"{target}^{{tree}}")
         indexed = with_index(self.repo, tree)
         if indexed == tree:
             return target
+        parents = self.repo.run("log", "-1", "--format=%P", target, "--").split()
         if len(parents) < 2 or self.repo.run("for-each-ref", "--contains", target, "--count=1"):
             parents = [tip, target] if tip else [target]
         subject = MERGE_SUBJECT if len(parents) > 1 else "Update the index"

@@ -42,7 +42,7 @@ class RemoteMemory:
     def before_fetch(self) -> str:
         if self._stored().get("url", self._remote.url) != self._remote.url:
             return ""  # Another remote, which has a history of its own.
-        seen, tracked = self._tip(), self._remote.known().tip
+        seen, tracked = self._tip(), self._remote.tip_of(self._remote.branch)
         if tracked and (not seen or self._repo.is_ancestor(seen, tracked)):
             seen = tracked
             self.remember(seen)

@@ -161,10 +161,11 @@ class Publisher:
         """Takes the options of `Replicator.exchange`."""
         if self.has_remote:
             try:
-                replicator = Replicator(
-                    self.repo, self.node, self.timeout, self.fence, self._pull_requests
-                )
-                self.exchange = replicator.exchange(**options)
+                with self.repo.reading():
+                    replicator = Replicator(
+                        self.repo, self.node, self.timeout, self.fence, self._pull_requests
+                    )
+                    self.exchange = replicator.exchange(**options)
             except (GitError, OSError) as fault:
                 self.exchange = Exchange(str(fault).rstrip("."), str(fault).rstrip("."))
             self.arrivals += self.exchange.changes

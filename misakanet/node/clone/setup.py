@@ -2,6 +2,7 @@
 
 import os
 import re
+import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from misakanet.node.location import PathLike
 from misakanet.node.registry import read_registry
 from misakanet.storage.git.branches import USUAL_NAMES, chosen_branch, knowledge_branch, remote_name
 from misakanet.storage.git.dead_locks import configure, run_locking
+from misakanet.storage.git.index_page import cache_lines
 from misakanet.storage.git.locks import clone_lock
 from misakanet.storage.git.messages import without_credentials
 from misakanet.storage.git.projects import normalised_url
@@ -140,6 +142,7 @@ def init(
     with publisher.writing():
         publisher.found(form)
     publisher.replicate(tidy=True)
+    _prepare_for_writes(publisher.repo)
     return publisher
 
 
@@ -164,7 +167,15 @@ def join(root: Path, new_publisher: Callable[[], Publisher], url: str) -> Publis
         with publisher.writing():
             publisher.found()
     publisher.replicate(tidy=True)
+    _prepare_for_writes(publisher.repo)
     return publisher
+
+
+def _prepare_for_writes(repo: Repo) -> None:
+    """A person waits for a set-up once, but an agent waits for each write."""
+    with suppress(GitError, OSError, sqlite3.Error):  # The first write then does it.
+        if tip := knowledge_branch(repo).tip:
+            cache_lines(repo, tip)
 
 
 def _pull_first(publisher: Publisher) -> str:

@@ -21,6 +21,8 @@ def commits_beyond(repo: Repo, head: str, others: Iterable[str]) -> list[Commit]
     others = list(filter(None, others))
     if not head or head in others:
         return []
+    if (plain := repo.plain_commit(head)) and set(others) == {plain.parent}:
+        return [Commit(head, [plain.parent], plain.message)]
     revisions = _lines([head, *(f"^{each}" for each in others)])
     log = repo.run("log", "--stdin", "--no-notes", "-z", "--format=%H %P%n%B", input=revisions)
     commits = []

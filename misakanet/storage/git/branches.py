@@ -1,6 +1,8 @@
 """Which branch holds the knowledge, and whether the clone is free to move it."""
 
 import glob
+import os
+from contextlib import suppress
 from typing import NamedTuple
 
 from misakanet.storage.git.dead_locks import run_locking
@@ -43,6 +45,8 @@ def chosen_branch(repo: Repo) -> str:
 
 def knowledge_branch(repo: Repo) -> Branch:
     """`misaka.branch` in git's config, else the remote's default, else main or master."""
+    if (name := chosen_branch(repo)) and (tip := _tip_if_free(repo, name)):
+        return Branch(name, tip, "")
     remote_head = f"refs/remotes/{remote_name(repo) or 'origin'}/HEAD"
     layout = "--format=%(refname)%00%(objectname)%00%(symref)%00%(HEAD)"
     rows = [
@@ -81,6 +85,16 @@ def knowledge_branch(repo: Repo) -> Branch:
             )
         obstacle = f"{where} is checked out, not {name}. {advice}"
     return Branch(name, tips.get(name, ""), obstacle)
+
+
+def _tip_if_free(repo: Repo, name: str) -> str:
+    """The usual case, told without a process: it is checked out, and nothing is unfinished."""
+    ref = f"refs/heads/{name}"
+    with suppress(OSError):
+        is_current = (repo.git_dir / "HEAD").read_bytes() == os.fsencode(f"ref: {ref}\n")
+        if repo.is_reading and is_current and not unfinished_operation(repo):
+            return repo.resolve(ref)
+    return ""
 
 
 def movable_branch(repo: Repo) -> Branch:

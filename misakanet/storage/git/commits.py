@@ -10,6 +10,7 @@ from misakanet.errors import InvalidInput
 from misakanet.files import is_confined
 from misakanet.model import layout, limits
 from misakanet.model.events import parse_event
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import decode, encodable
 from misakanet.redaction.redact import redact
 from misakanet.storage.git import objects, pending
@@ -21,8 +22,8 @@ from misakanet.storage.git.repo import Repo
 from misakanet.storage.git.work_tree import differences
 
 _MANY_DELETIONS = 10
-_CONFLICT_MARKERS = re.compile(r"^<{7} ", re.MULTILINE)
-_FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+_CONFLICT_MARKERS = lazy_pattern(r"^<{7} ", re.MULTILINE)
+_FENCED = lazy_pattern(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 
 
 class HandEdits(NamedTuple):
@@ -48,12 +49,14 @@ def commit(repo: Repo, message: str, node: str, edited: Iterable[str] = ()) -> l
         for path in [p for p, e in entries.items() if not e and os.path.isfile(repo.root / p)]:
             held.append(Held(path, 0, "has a name that git refuses. Rename it"))
             del entries[path]
-        tree = objects.edit_tree(repo, branch.tip, entries)
         before = repo.resolve(f"{branch.tip}^{{tree}}") if branch.tip else objects.empty_tree(repo)
-        if tree != before:
+        with objects.written_together(repo):
+            tree = objects.edit_tree(repo, branch.tip, entries)
+            indexed = with_index(repo, tree) if tree != before else ""
+        if indexed:
             # A message that was cut short may now look like a secret, and would never be pushed.
             subject = redact(message)[0]
-            target = repo.commit_tree(with_index(repo, tree), [branch.tip], subject, node)
+            target = repo.commit_tree(indexed, [branch.tip], subject, node)
             by_hand -= {change.path for change in advance(repo, branch, target, on_disk=entries)}
         # These differed only in git's index, and would show as changed for ever.
         correct_index(repo, {path: entries[path] for path in by_hand & entries.keys()})

@@ -2,6 +2,7 @@
 
 import re
 
+from misakanet.model.patterns import lazy_pattern
 from misakanet.model.text import one_line
 from misakanet.redaction.links import LINK
 from misakanet.redaction.redact import redact, redact_at
@@ -11,23 +12,23 @@ _LINE_CHARS = 500
 _TOTAL_CHARS = 1500
 _MOST_LINES = 2000
 _MOST_LINKS = 20
-_PROGRESS = re.compile(
+_PROGRESS = lazy_pattern(
     r"Total \d+ |Delta compression|Processing changes:|Checking connectivity"
     r"|(Enumerating|Counting|Compressing|Writing|Receiving|Resolving|Unpacking) \w+:"
 )
-_GITS_OWN_CHATTER = re.compile(
+_GITS_OWN_CHATTER = lazy_pattern(
     r"hint:|(To|From) \S+$|Done$|Please make sure you have the correct|and the repository exists"
     r"|error: failed to push some refs|fatal: Could not read from remote"
 )
 _FRAME = " \t|│║┃"
-_LABEL = re.compile(r"^(?:(?:fatal|error|hint): |[-=*#—─━]+ )+|[ .:]+$| [-=*#—─━]{3,}$")
-_ADVICE = re.compile(
+_LABEL = lazy_pattern(r"^(?:(?:fatal|error|hint): |[-=*#—─━]+ )+|[ .:]+$| [-=*#—─━]{3,}$")
+_ADVICE = lazy_pattern(
     r"https?://|^to \w+|\b(?:you|your|please|must|should|need\w*|requir\w+|instead|run|use|try|see"
     r"|ask|contact|visit|open|create|remove|rename|fix|sign\w*|resolve|follow|enable|set)\b|请|必须",
     re.IGNORECASE,
 )
-_CREDENTIALS = re.compile(r"(https?://)[^/@\s]+@")
-_LINK_TO_OPEN = re.compile(
+_CREDENTIALS = lazy_pattern(r"(https?://)[^/@\s]+@")
+_LINK_TO_OPEN = lazy_pattern(
     r"(?:\b(?:visit|open|follow|go to|browse|(?:sign|log)[ -]?in"
     rf"|(?:re-?)?auth(?:ori[sz]|enticat)e)\b|访问|打开)[^\n/]{{0,200}}?\s({LINK})",
     re.IGNORECASE,

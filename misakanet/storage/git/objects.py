@@ -3,35 +3,26 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import struct
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
 
 from misakanet.files import remove
+from misakanet.storage.git.object_reader import GitObject
 from misakanet.storage.git.repo import GitError, Repo
+from misakanet.storage.git.trees import TREE_MODE, LeftToGit, TreeWalk
+from misakanet.storage.git.trees import Entry as Entry
+from misakanet.storage.git.trees import PathChange as PathChange
 
 FILE_MODE = "100644"
 RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
 """The options for `parse_raw`. The last keeps git from reading a .gitmodules that is broken."""
-_TREE_MODE = b"40000"
 _BATCH_BYTES = 16 * 1024 * 1024
-
-Reader = Callable[[str], bytes]
-
-
-class Entry(NamedTuple):
-    mode: str
-    blob: str
-
-    @property
-    def is_file(self) -> bool:
-        return self.mode.startswith("100")
-
-
-class PathChange(NamedTuple):
-    path: str
-    old: Entry | None
-    new: Entry | None
+_BATCH_OBJECTS = 1000
+_FEW = 20
+"""Up to this many blobs or paths are looked up one by one."""
+_PACK_KINDS = {"tree": 2, "blob": 3}
 
 
 def empty_tree(repo: Repo) -> str:
@@ -43,14 +34,21 @@ def blob_id(repo: Repo, data: bytes) -> str:
 
 
 def _object_id(repo: Repo, kind: str, data: bytes) -> str:
-    algorithm = repo.settings.get("extensions.objectformat", "sha1")
-    return hashlib.new(algorithm, f"{kind} {len(data)}\0".encode() + data).hexdigest()
+    return _digest(repo, f"{kind} {len(data)}\0".encode() + data).hex()
+
+
+def _digest(repo: Repo, data: bytes) -> bytes:
+    return hashlib.new(repo.settings.get("extensions.objectformat", "sha1"), data).digest()
 
 
 def diff(repo: Repo, old: str, new: str) -> list[PathChange]:
     """The files that differ between two trees or commits. An empty string is the empty tree."""
     if old == new:
         return []
+    if old and new and repo.is_reading:
+        with suppress(LeftToGit):
+            return TreeWalk(repo).diff(old, new)
+    write_out(repo)
     sides = (old or empty_tree(repo), new or empty_tree(repo))
     return parse_raw(repo.run("diff-tree", "-r", *RAW, *sides, "--"))
 
@@ -68,6 +66,10 @@ def parse_raw(output: str) -> list[PathChange]:
 
 
 def list_tree(repo: Repo, tree: str, *paths: str) -> dict[str, Entry]:
+    if 0 < len(paths) <= _FEW and repo.is_reading:
+        with suppress(LeftToGit):
+            return TreeWalk(repo).files(tree, paths)
+    write_out(repo)
     entries = {}
     for line in filter(None, repo.run("ls-tree", "-r", "-z", tree, "--", *paths).split("\0")):
         summary, _, path = line.partition("\t")
@@ -78,8 +80,17 @@ def list_tree(repo: Repo, tree: str, *paths: str) -> dict[str, Entry]:
 
 def read_blobs(repo: Repo, blobs: Iterable[str], limit: int) -> Iterator[tuple[str, bytes]]:
     """Each blob's content, in bounded memory. Blobs over `limit` bytes are left out."""
-    wanted = "".join(f"{blob}\n" for blob in dict.fromkeys(blobs))
-    listing = repo.run("cat-file", "--batch-check", input=wanted) if wanted else ""
+    names = dict.fromkeys(blobs)
+    for name in list(names) if len(names) <= _FEW and repo.is_reading else ():
+        if found := repo.read(name, limit):
+            del names[name]
+            if found.kind == "blob" and found.size <= limit:
+                yield found.id, found.data
+    if not names:
+        return
+    write_out(repo)
+    wanted = "".join(f"{name}\n" for name in names)
+    listing = repo.run("cat-file", "--batch-check", input=wanted)
     batch: list[str] = []
     total = 0
     for blob, kind, *size in map(str.split, listing.splitlines()):
@@ -105,30 +116,65 @@ def _read_batch(repo: Repo, blobs: list[str]) -> Iterator[tuple[str, bytes]]:
 
 def read_file_at(repo: Repo, commit: str, path: str, limit: int) -> bytes:
     """At most `limit` bytes of a file in a commit, however large it is. Empty if there is none."""
-    with repo.dialogue("cat-file", "blob", f"{commit}:{path}") as process:
-        return process.stdout.read(limit) if process.stdout else b""
+    name = f"{commit}:{path}"
+    # The reader takes a name as one line of text, which not every path is.
+    found = repo.read(name if name.isprintable() else repo.resolve(name), limit)
+    return found.data if found and found.kind == "blob" else b""
 
 
 @contextmanager
-def reader(repo: Repo) -> Iterator[Reader]:
-    """A function that gives an object's content, for objects that are only known one by one."""
-    with repo.dialogue("cat-file", "--batch") as process:
+def written_together(repo: Repo) -> Iterator[None]:
+    """The blobs and trees that are made within it reach git at its end, through one process.
 
-        def read(name: str) -> bytes:
-            assert process.stdin and process.stdout
-            with suppress(BrokenPipeError):
-                process.stdin.write(f"{name}\n".encode())
-                process.stdin.flush()
-            size = process.stdout.readline().rpartition(b" ")[2].strip()
-            if size.isdigit() and len(data := process.stdout.read(int(size) + 1)) > int(size):
-                return data[:-1]
-            raise GitError(f"git cannot read {name} in {repo.root}. Run `misaka doctor`.")
+    Until then only the functions of this module can read them. After an error they are dropped.
+    """
+    if repo.unwritten is not None:
+        yield
+        return
+    repo.unwritten = {}
+    try:
+        with repo.reading():
+            yield
+        write_out(repo)
+    finally:
+        repo.unwritten = None
 
-        yield read
+
+def _write(repo: Repo, kind: str, data: bytes) -> str:
+    name = _object_id(repo, kind, data)
+    with written_together(repo):
+        assert repo.unwritten is not None
+        repo.unwritten[name] = GitObject(name, kind, len(data), data)
+        if len(repo.unwritten) > _BATCH_OBJECTS or _unwritten_bytes(repo) > _BATCH_BYTES:
+            write_out(repo)
+    return name
+
+
+def _unwritten_bytes(repo: Repo) -> int:
+    return sum(each.size for each in (repo.unwritten or {}).values())
+
+
+def write_out(repo: Repo) -> None:
+    """Give git the new objects now. It takes several kinds at once only as a pack."""
+    if repo.unwritten:
+        pack = struct.pack(">4sII", b"PACK", 2, len(repo.unwritten))
+        pack += b"".join(map(_packed, repo.unwritten.values()))
+        repo.run("unpack-objects", "-q", input=pack + _digest(repo, pack))
+        repo.unwritten.clear()
+
+
+def _packed(new: GitObject) -> bytes:
+    """Its kind and its size, in bytes whose top bit says that another follows, and its content."""
+    header, rest = bytearray([_PACK_KINDS[new.kind] << 4 | new.size & 15]), new.size >> 4
+    while rest:
+        header[-1] |= 128
+        header.append(rest & 127)
+        rest >>= 7
+    return bytes(header) + zlib.compress(new.data, 0)
 
 
 def write_blob(repo: Repo, data: bytes) -> Entry:
-    return Entry(FILE_MODE, repo.run("hash-object", "-w", "--stdin", input=data))
+    return Entry(FILE_MODE, _write(repo, "blob", data))
 
 
 def index_info(repo: Repo, entries: Mapping[str, Entry | None]) -> str:
@@ -170,31 +216,17 @@ def edit_tree(repo: Repo, base: str, entries: Mapping[str, Entry | None]) -> str
         tuple(path.encode("utf-8", "surrogateescape").split(b"/")): entry
         for path, entry in entries.items()
     }
-    made: list[bytes] = []
-    with reader(repo) as read:
-        root = _edited(repo, read, f"{base}^{{tree}}" if base else "", edits, made)
-    folder = repo.scratch()
-    folder.mkdir()
-    try:
-        files = [folder / str(number) for number in range(len(made) + 1)]
-        for file, data in zip(files, (*made, root), strict=True):
-            file.write_bytes(data)
-        command = ("hash-object", "-w", "-t", "tree", "--literally", "--stdin-paths")
-        return repo.run(*command, input="".join(f"{file}\n" for file in files)).split()[-1]
-    finally:
-        remove(folder)
+    with written_together(repo):
+        return _write(repo, "tree", _edited(repo, f"{base}^{{tree}}" if base else "", edits))
 
 
-def _edited(
-    repo: Repo,
-    read: Reader,
-    tree: str,
-    edits: Mapping[tuple[bytes, ...], Entry | None],
-    made: list[bytes],
-) -> bytes:
-    """The content of a tree after `edits`. The new trees below it are added to `made`."""
+def _edited(repo: Repo, tree: str, edits: Mapping[tuple[bytes, ...], Entry | None]) -> bytes:
+    """The content of a tree after `edits`. The new trees below it are written."""
+    before = repo.read(tree) if tree else None
+    if tree and not before:
+        raise GitError(f"git cannot read {tree} in {repo.root}. Run `misaka doctor`.")
     width = len(empty_tree(repo)) // 2
-    found = re.findall(rb"(?s)0*(\d+) ([^\0]*)\0(.{%d})" % width, read(tree) if tree else b"")
+    found = re.findall(rb"(?s)0*(\d+) ([^\0]*)\0(.{%d})" % width, before.data if before else b"")
     items: dict[bytes, tuple[bytes, bytes]] = {name: (mode, id_) for mode, name, id_ in found}
     below: dict[bytes, dict[tuple[bytes, ...], Entry | None]] = {}
     for (name, *rest), entry in edits.items():
@@ -202,16 +234,15 @@ def _edited(
             below.setdefault(name, {})[tuple(rest)] = entry
         elif entry:
             items[name] = (entry.mode.encode(), bytes.fromhex(entry.blob))
-        elif name in items and items[name][0] != _TREE_MODE:
+        elif name in items and items[name][0] != TREE_MODE:
             del items[name]
     for name, inner in below.items():
         mode, old = items.get(name, (b"", b""))
-        if data := _edited(repo, read, old.hex() if mode == _TREE_MODE else "", inner, made):
-            made.append(data)
-            items[name] = (_TREE_MODE, bytes.fromhex(_object_id(repo, "tree", data)))
-        elif mode == _TREE_MODE:
+        if data := _edited(repo, old.hex() if mode == TREE_MODE else "", inner):
+            items[name] = (TREE_MODE, bytes.fromhex(_write(repo, "tree", data)))
+        elif mode == TREE_MODE:
             del items[name]
-    names = sorted(items, key=lambda name: name + b"/" if items[name][0] == _TREE_MODE else name)
+    names = sorted(items, key=lambda name: name + b"/" if items[name][0] == TREE_MODE else name)
     return b"".join(b"%s %s\0%s" % (items[name][0], name, items[name][1]) for name in names)
 
 

@@ -1,10 +1,6 @@
-"""Which project a folder belongs to: the same answer in every clone and worktree of it.
-
-It starts git itself, as a hook cannot spend the time to import GitPython.
-"""
+"""Which project a folder belongs to: the same answer in every clone and worktree of it."""
 
 import os
-import sys
 from typing import NamedTuple
 
 from misakanet.model.patterns import lazy_pattern
@@ -68,24 +64,16 @@ def normalised_url(url: str) -> str:
     return url.removeprefix("file://").rstrip("/").removesuffix(".git")
 
 
-def _git_program() -> str:
-    """Given a bare name, Windows would run a git.exe from the project's own folder."""
-    if sys.platform != "win32":
-        return "git"
-    for folder in filter(os.path.isabs, os.get_exec_path()):
-        if os.path.isfile(program := os.path.join(folder, "git.exe")):
-            return program
-    raise FileNotFoundError("git")
-
-
 def _git(folder: str, *args: str) -> list[str]:
     """Nothing if git fails, as it does outside a repo."""
     import subprocess
 
+    from misakanet.storage.git.program import git_program
+
     env = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
         done = subprocess.run(
-            [_git_program(), "-C", folder, *args],
+            [git_program(), "-C", folder, *args],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

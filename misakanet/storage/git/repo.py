@@ -1,4 +1,4 @@
-"""Run the user's own git, through GitPython, without ever prompting or hanging."""
+"""Run the user's own git, without ever prompting or hanging."""
 
 import hmac
 import os
@@ -16,6 +16,8 @@ from misakanet.errors import MisakaError
 from misakanet.files import remove, rename, temporary_name
 from misakanet.model import layout
 from misakanet.storage.git.messages import summary
+from misakanet.storage.git.object_reader import GitObject, ObjectReader, PlainCommit, plain_commit
+from misakanet.storage.git.program import start_git
 from misakanet.storage.git.waiting import output_of
 
 TIMED_OUT = 124
@@ -41,6 +43,7 @@ _OPTIONS = (
     *("-c", "log.showSignature=false"),
     *("-c", "color.ui=false"),
 )
+_USUAL_BYTES = 1024 * 1024
 _NO_ROOM = re.compile("No space left|quota exceeded|File too large|Out of diskspace")
 
 
@@ -93,11 +96,9 @@ class Repo:
         self.signing_fault = ""
         """Why the signer failed. It is not asked again, so a command waits for it only once."""
         self._merge_bases: dict[tuple[str, ...], list[str]] = {}
-        try:
-            from git.cmd import Git
-        except ImportError:
-            raise GitError("git was not found. Install git 2.34 or later and retry.") from None
-        self._git = Git()
+        self._reader: ObjectReader | None = None
+        self.unwritten: dict[str, GitObject] | None = None
+        """Inside `objects.written_together`, the new objects that git does not have yet."""
 
     def create(self, marker: str = "", object_format: str = "") -> None:
         """`git init`. It is built aside and renamed in, so it is never half made.
@@ -127,9 +128,13 @@ class Repo:
     ) -> Result:
         """Run a local command, whatever its exit code."""
         data = input.encode("utf-8", "surrogateescape") if isinstance(input, str) else input
-        child = self._start(args, env)
-        out, err = child.proc.communicate(data)
-        return Result(child.proc.returncode, out, err.decode("utf-8", "replace"))
+        with self._start(args, env) as process:
+            try:
+                out, err = process.communicate(data)
+            except BaseException:
+                process.terminate()
+                raise
+        return Result(process.returncode, out, err.decode("utf-8", "replace"))
 
     def run(
         self, *args: str, input: str | bytes | None = None, env: Mapping[str, str] | None = None
@@ -143,14 +148,40 @@ class Repo:
         return result
 
     @contextmanager
-    def dialogue(self, *args: str) -> Iterator["subprocess.Popen[bytes]"]:
-        """A command that only reads, and answers one request after another."""
-        child = self._start(args, None)
-        with suppress(BrokenPipeError), child.proc as process:
-            try:
-                yield process
-            finally:
-                process.kill()
+    def reading(self) -> Iterator[None]:
+        """Within it, one git process serves every `read`. It is for one thread, and may nest."""
+        if self._reader:
+            yield
+            return
+        command = ("cat-file", "--batch")
+        self._reader = ObjectReader(lambda: self._start(command, None, stderr=subprocess.DEVNULL))
+        try:
+            yield
+        finally:
+            reader, self._reader = self._reader, None
+            reader.close()
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether a `read` costs no process."""
+        return self._reader is not None
+
+    def read(self, name: str, limit: int | None = None) -> GitObject | None:
+        """The object that `name` stands for, with `limit` bytes at most. None if git finds none."""
+        new = self.unwritten or {}
+        if (found := new.get(name.removesuffix("^{tree}"))) and (
+            found.kind == "tree" or name == found.id
+        ):
+            return found._replace(data=found.data[:limit])
+        with self.reading():
+            assert self._reader
+            return self._reader.read(name, limit)
+
+    def plain_commit(self, commit: str) -> PlainCommit | None:
+        """The usual kind of commit, if it can be read without a process. Else ask git."""
+        if not self.is_reading or (self.common_dir / "shallow").exists():
+            return None
+        return plain_commit(self.read(commit, _USUAL_BYTES))
 
     def network(
         self, *args: str, timeout: float, env: Mapping[str, str] | None = None, input: str = ""
@@ -162,20 +193,22 @@ class Repo:
         """
         # So that git also gives up by itself, if we are killed while it waits.
         stalled = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": f"{timeout + 5:.0f}"}
-        child = self._start(args, {**stalled, **(env or {})}, start_new_session=True)
-        said = output_of(child.proc, input.encode("utf-8", "surrogateescape"), timeout)
+        if self._reader and sys.platform == "win32":
+            self._reader.close()  # Git's housekeeping could not delete a pack that it has open.
+        process = self._start(args, {**stalled, **(env or {})}, start_new_session=True)
+        said = output_of(process, input.encode("utf-8", "surrogateescape"), timeout)
         if said is None:
             return Result(TIMED_OUT, b"", f"no answer within {timeout:g} seconds")
-        return Result(child.proc.returncode, said[0], said[1].decode("utf-8", "replace"))
+        return Result(process.returncode, said[0], said[1].decode("utf-8", "replace"))
 
-    def _start(self, args: tuple[str, ...], env: Mapping[str, str] | None, **popen: Any) -> Any:
-        return self._git.execute(
-            ["git", "-C", str(self.root), *_OPTIONS, *args],
-            istream=subprocess.PIPE,
-            as_process=True,
-            env={**_ENVIRONMENT, **self._own_paths(), **(env or {})},
-            **popen,
-        )
+    def _start(
+        self, args: tuple[str, ...], env: Mapping[str, str] | None, **popen: Any
+    ) -> "subprocess.Popen[bytes]":
+        variables = {**_ENVIRONMENT, **self._own_paths(), **(env or {})}
+        try:
+            return start_git(["-C", str(self.root), *_OPTIONS, *args], variables, **popen)
+        except (FileNotFoundError, PermissionError):
+            raise GitError("git was not found. Install git 2.34 or later and retry.") from None
 
     def _own_paths(self) -> dict[str, str]:
         """Inside another repo's git hook, these variables would point us at that repo."""
@@ -233,16 +266,27 @@ class Repo:
 
     def resolve(self, name: str) -> str:
         """The object id that `name` stands for, or an empty string."""
+        if self.is_reading and (found := self.read(name, _USUAL_BYTES)):
+            return found.id
         return self.attempt("rev-parse", "--verify", "--quiet", name).out
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        return older == newer or not self.attempt("merge-base", "--is-ancestor", older, newer).code
+        if older == newer or self._is_parent(older, newer):
+            return True
+        return not self.attempt("merge-base", "--is-ancestor", older, newer).code
+
+    def _is_parent(self, older: str, newer: str) -> bool:
+        commit = self.plain_commit(newer)
+        return commit is not None and commit.parent == older
 
     def merge_bases(self, first: str, *others: str) -> list[str]:
         """Takes commit ids. The answer is sorted, since git's order is by date."""
         key = tuple(sorted((first, *others))) if len(others) == 1 else (first, *others)
         if key not in self._merge_bases:
-            self._merge_bases[key] = sorted(self.attempt("merge-base", "--all", *key).out.split())
+            pairs = (key, key[::-1]) if len(key) == 2 else ()
+            bases = [older for older, newer in pairs if self._is_parent(older, newer)]
+            bases = bases or self.attempt("merge-base", "--all", *key).out.split()
+            self._merge_bases[key] = sorted(bases)
         return self._merge_bases[key]
 
     def mark(self, tree: str) -> str:

@@ -1,13 +1,13 @@
 """What differs on disk from the last commit, also where git was told not to look."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 from misakanet.files import is_confined, is_plain
 from misakanet.model import layout
+from misakanet.model.patterns import lazy_pattern
 from misakanet.storage.git import objects
 from misakanet.storage.git.checkout import correct_index, place_again
 from misakanet.storage.git.objects import Entry, nul_separated
@@ -19,13 +19,13 @@ _STATUS = (
     *("-c", "core.excludesFile=", "status", "--porcelain", "-z", "--untracked-files=all"),
     *("--ignored", "--no-renames", "--ignore-submodules=all", "--", *_KNOWLEDGE),
 )
-_STRAY_COPY = re.compile(
+_STRAY_COPY = lazy_pattern(
     r"^(~\$|flycheck_)|(~|_flymake|\.(bak|orig|tmp)|_(BACKUP|BASE|LOCAL|REMOTE)_\d+)\.md$"
     r"|\.sync-conflict-\d| \([^)]*conflicted copy"
 )
 """The Markdown files that editors, merge tools and file sync leave beside the real one."""
 
-_DOCUMENT = re.compile(
+_DOCUMENT = lazy_pattern(
     r"(?i)\.(?:md|txt|rst|png|jpe?g|gif|svg|pdf)$|(?:^|/)(?:licen[sc]e|notice|readme|codeowners|\.\w+)$"
 )
 
