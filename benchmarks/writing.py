@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -114,20 +114,27 @@ def joining_aged(generator: Generator, work: Path) -> None:
 
 
 def mcp_memory(generator: Generator, work: Path) -> None:
-    with _scratch(work) as (folder, env):
-        root, remote = folder / "node", folder / "remote.git"
-        generator.write(root, len(generator.corpus))
-        git(folder, "init", "--quiet", "--bare", "--initial-branch=main", remote)
-        measure(misaka(root, "init", "--remote", remote), env=env)
-        sizes = asyncio.run(_sizes_while_adding(generator, root, env))
-    heads = [f"{adds} adds" if adds else "The start" for adds in sizes]
-    table(["`misaka mcp`, after", *heads], [["Resident MB", *sizes.values()]])
+    """Lessons in Chinese also load a dictionary, so they are measured apart."""
+
+    def row(name: str, lessons: Iterable[tuple[str, str]]) -> list[object]:
+        with _scratch(work) as (folder, env):
+            root, remote = folder / "node", folder / "remote.git"
+            generator.write(root, len(generator.corpus))
+            git(folder, "init", "--quiet", "--bare", "--initial-branch=main", remote)
+            measure(misaka(root, "init", "--remote", remote), env=env)
+            return [name, *asyncio.run(_sizes_while_adding(lessons, root, env))]
+
+    mixed = [generator.lesson(number) for number in range(_MCP_ADDS)]
+    latin = [(path, text.encode("ascii", "ignore").decode()) for path, text in mixed]
+    heads = [f"{adds} adds" for adds in range(0, _MCP_ADDS + 1, _MCP_STEP)]
+    rows = map(row, ("ASCII lessons", "The corpus's languages"), (latin, mixed))
+    table(["`misaka mcp`, resident MB", *heads], rows)
 
 
 async def _sizes_while_adding(
-    generator: Generator, root: Path, env: dict[str, str]
-) -> dict[int, int]:
-    """By the number of adds so far, the server's resident megabytes."""
+    lessons: Iterable[tuple[str, str]], root: Path, env: dict[str, str]
+) -> list[int]:
+    """The server's resident megabytes, at the start and after each step of adds."""
     from mcp import Client, StdioServerParameters
 
     pid_file = root.with_name("server.pid")
@@ -140,12 +147,12 @@ async def _sizes_while_adding(
 
     async with Client(server) as client:
         await client.call_tool("search", {"query": "timeout"})
-        sizes = {0: resident()}
-        for number in range(1, _MCP_ADDS + 1):
-            header, body, *_ = frontmatter.split(generator.lesson(number)[1])
+        sizes = [resident()]
+        for number, (_, text) in enumerate(lessons, 1):
+            header, body, *_ = frontmatter.split(text)
             lesson = {"title": header["title"], "domain": header["domain"], "body": body}
             result = await client.call_tool("add", lesson)
             assert (result.structured_content or {}).get("delivery") == "shared", result.content
             if number % _MCP_STEP == 0:
-                sizes[number] = resident()
+                sizes.append(resident())
     return sizes
