@@ -262,7 +262,7 @@ class SyncReport(NamedTuple):
         }
 
 
-class Status(NamedTuple):
+class _Status(NamedTuple):
     node: str
     repo: str
     swarm: str
@@ -277,6 +277,11 @@ class Status(NamedTuple):
     uncommitted: tuple[str, ...] = ()
     obstacle: str = ""
     last_sync: str | None = None
+
+
+class Status(_Status):
+    in_review: bool = False
+    """Whether its obstacle is only that its work waits for review."""
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {"uncommitted": list(self.uncommitted)}

@@ -34,14 +34,17 @@ def status(catalog: Catalog, node: str, with_edits: bool = True) -> Status:
     repo = Repo(root)
     branch = knowledge_branch(repo)
     remote, synced = Remote(repo, branch.name, 0), repo.last_sync()
-    return summary._replace(
+    obstacle, review = branch.obstacle or _sparseness(repo), _review(repo)
+    summary = summary._replace(
         remote=remote.url or None,
         branch=branch.name,
         undelivered=RemoteMemory(repo, remote).undelivered(branch.tip) if remote.name else 0,
         uncommitted=_uncommitted(differences(repo)) if with_edits else (),
-        obstacle=branch.obstacle or _sparseness(repo) or _review(repo),
+        obstacle=obstacle or review,
         last_sync=format_time(synced) if synced else None,
     )
+    summary.in_review = bool(review) and not obstacle
+    return summary
 
 
 def _uncommitted(found: Differences) -> tuple[str, ...]:

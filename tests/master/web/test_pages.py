@@ -196,6 +196,10 @@ def test_a_write_that_waits_for_review_or_counts_for_nothing_is_not_called_share
     assert "not yet shared. It waits for review" in second.text
     synced = hub.http.post("/ui/sync", data=hub.form("/ui/health"), follow_redirects=True)
     assert "own work, which waits for review" in synced.text
+    assert ">waits for review<" in synced.text and "needs attention" not in synced.text
+    with swarm.offline():
+        hub.service._jobs.run_all()
+        assert "needs attention" in hub.http.get("/ui/health").text
 
 
 def test_a_form_that_is_too_large_gets_a_page(hub):
