@@ -103,9 +103,9 @@ def error_options(about: str) -> Callable[[Callable[..., None]], Callable[..., N
     def decorate(run: Callable[..., None]) -> Callable[..., None]:
         @click.option("--error", metavar="TEXT", help=about)
         @click.option(
-            "--error-file", metavar="PATH", help="Take that from a file, or `-` for stdin."
+            "--error-file", metavar="PATH", help="Read that output from a file, or `-` for stdin."
         )
-        @click.option("--command", metavar="TEXT", help="The command that printed it.")
+        @click.option("--command", metavar="TEXT", help="The command that printed that output.")
         @wraps(run)
         def with_error(
             *args: Any, error: str | None, error_file: str | None, **options: Any

@@ -36,13 +36,18 @@ _REPEAT = "This session has already reported on that skill."
 @click.argument("scenario")
 @click.option("--tags", default="", metavar="A,B", help="Labels for the scenario.")
 @click.option("--related", default="", metavar="A,B", help="Skills that were used with it.")
-@click.option("--session", default="", metavar="ID", help="A session reports once on a skill.")
+@click.option(
+    "--session",
+    default="",
+    metavar="ID",
+    help="Count only one report on this skill from this session.",
+)
 @via_option
 @no_push_option
 @json_option
 @pass_node
 def feedback(node: "Node", /, **options: str) -> None:
-    """Say how a skill worked. That moves its weight in the graph."""
+    """Say how a skill worked. That raises or lowers its weight in the graph."""
     send_feedback(node, **options)
 
 

@@ -18,7 +18,9 @@ def hub() -> None:
 
 
 @hub.command()
-@click.option("--once", is_flag=True, help="Do each job once and exit. Listens to nothing.")
+@click.option(
+    "--once", is_flag=True, help="Do each job once and exit. Serves no pages and takes no clicks."
+)
 def run(once: bool) -> None:
     """Run the hub until it is stopped. A second one waits as a standby."""
     from misakanet.cli import hub_run

@@ -122,7 +122,12 @@ def secret() -> None:
 
 @secret.command("set")
 @click.argument("name")
-@click.option("--file", "in_file", is_flag=True, help="Skip the keyring, which a service may lack.")
+@click.option(
+    "--file",
+    "in_file",
+    is_flag=True,
+    help="Use the file, for a service that cannot open your keyring.",
+)
 def set_secret(name: str, in_file: bool) -> None:
     """Store a secret, typed at the prompt or piped in, in the keyring or an owner-only file.
 

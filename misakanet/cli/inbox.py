@@ -20,7 +20,7 @@ def _following(node: Node) -> str:
 @json_option
 @pass_node
 def subscribe(node: Node, domain: str, no_push: bool, as_json: bool) -> None:
-    """Follow a domain in the inbox, or all of them with '*'."""
+    """Get a domain's new lessons in the inbox, or every domain's with '*'."""
     print_recorded(node.subscribe(domain, push=not no_push), _following(node), as_json)
 
 
@@ -30,7 +30,7 @@ def subscribe(node: Node, domain: str, no_push: bool, as_json: bool) -> None:
 @json_option
 @pass_node
 def unsubscribe(node: Node, domain: str, no_push: bool, as_json: bool) -> None:
-    """Stop following a domain."""
+    """Stop getting a domain's new lessons in the inbox."""
     print_recorded(node.unsubscribe(domain, push=not no_push), _following(node), as_json)
 
 

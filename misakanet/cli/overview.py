@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--days", type=int, default=30, metavar="N", help="The period of the gains.")
+@click.option(
+    "--days", type=int, default=30, metavar="N", help="Count the gains of the last N days."
+)
 @click.option("--top", type=click.IntRange(1), default=10, metavar="N", help="Rows in each list.")
-@click.option("--no-fetch", is_flag=True, help="Do not ask the remote what waits for review.")
+@click.option("--no-fetch", is_flag=True, help="Do not fetch the branches that wait for review.")
 @json_option
 @pass_node
 def overview(node: Node, days: int, top: int, no_fetch: bool, as_json: bool) -> None:

@@ -96,7 +96,12 @@ def _print_markdown(text: str) -> None:
 
 
 @click.command("list")
-@click.option("--all", "include_all", is_flag=True, help="Also retired lessons, losers and copies.")
+@click.option(
+    "--all",
+    "include_all",
+    is_flag=True,
+    help="Also those that are retired, lost a case or are copies.",
+)
 @click.option("-d", "--domain", default="", help="Only this domain.")
 @click.option("--tag", "tags", multiple=True, help="Only lessons with this tag. May be repeated.")
 @click.option(

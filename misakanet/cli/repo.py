@@ -34,10 +34,10 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 @click.option("--remote", metavar="URL", help="The git repo to share through.")
 @click.option("--replace-remote", is_flag=True, help="Let --remote replace the present one.")
 @click.option("--issue-form", is_flag=True, help="Add a form for filing feedback as an issue.")
-@click.option("--private", is_flag=True, help="Set up the private store, as with a --remote.")
+@click.option("--private", is_flag=True, help="Set up your private store instead of the team's.")
 @json_option
 def init(path: str | None, remote: str | None, as_json: bool, **options: bool) -> None:
-    """Make a knowledge repo or adopt one. Safe to repeat.
+    """Make a repo for lessons, or adopt one that you have. Safe to repeat.
 
     Without PATH it uses the current folder if that is empty or has lessons/, and otherwise your
     local store.
@@ -83,9 +83,15 @@ def _print_setup(node: Node, done: str, as_json: bool) -> None:
 
 @click.command()
 @click.option(
-    "--squash", is_flag=True, help="Send unpublished work as one commit, without its past."
+    "--squash",
+    is_flag=True,
+    help="Send unpushed work as one commit, such as after removing a secret.",
 )
-@click.option("--accept-rewrite", is_flag=True, help="Follow a remote whose history was rewritten.")
+@click.option(
+    "--accept-rewrite",
+    is_flag=True,
+    help="Take a remote's rewritten history, and send only undelivered work.",
+)
 @click.option(
     "--allow-deletions", is_flag=True, help="Accept that most lessons were deleted by hand."
 )
@@ -160,7 +166,9 @@ def _note_report(report: SyncReport) -> None:
     metavar="SECONDS",
     help="How often to ask the remote.",
 )
-@click.option("--polling", is_flag=True, help="Poll the folder too, where file events do not work.")
+@click.option(
+    "--polling", is_flag=True, help="Poll for hand edits, where the file system reports no changes."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @pass_node
 def watch(node: Node, interval: float, polling: bool, as_json: bool) -> None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @json_option
 @pass_node
 def stats(node: Node, top: int, as_json: bool) -> None:
-    """Show what pointers led to, reused lessons, and those that need a look."""
+    """Show whether lessons and fixes helped, and which lessons need a look."""
     found = node.stats()
     if as_json:
         emit_json(found.to_json())

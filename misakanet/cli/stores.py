@@ -20,7 +20,7 @@ from misakanet.node import Node
 @json_option
 @pass_own_node
 def stores(node: Node, as_json: bool) -> None:
-    """List the stores that a search asks."""
+    """List the stores that are searched: team, private and followed."""
     found = node.stores()
     if as_json:
         emit_json([each.to_json() for each in found])
@@ -34,7 +34,7 @@ def stores(node: Node, as_json: bool) -> None:
 
 @click.command()
 @click.argument("url")
-@click.option("--name", help="What its hits are labelled. Default: from the URL.")
+@click.option("--name", help="Its name in search results. Default: from the URL.")
 @json_option
 @pass_own_node
 def follow(node: Node, url: str, name: str | None, as_json: bool) -> None:

@@ -38,7 +38,7 @@ def print_recorded(result: Recorded, done: str, as_json: bool) -> None:
 @click.command()
 @lesson_argument()
 @note_option
-@error_options("The output that it fixed. Every node then points here for that error.")
+@error_options("The output of an error that it fixed. Agents then get it for that error.")
 @no_push_option
 @json_option
 @pass_node
@@ -61,7 +61,8 @@ def confirm(node: Node, /, lesson: str, no_push: bool, as_json: bool, **options:
 def flag(node: Node, /, lesson: str, no_push: bool, as_json: bool, **options: Any) -> None:
     """Say that a lesson is stale, incorrect or a duplicate, or unrelated to an error.
 
-    An unrelated lesson loses no trust. No node points to it for that error again.
+    With the reason unrelated, the lesson loses no trust, but agents no longer get it for the error
+    that --error gives.
     """
     result = node.flag(lesson, push=not no_push, **options)
     done = f"Flagged {brief(result.lesson) if result.lesson else lesson}"
@@ -78,7 +79,8 @@ def flag(node: Node, /, lesson: str, no_push: bool, as_json: bool, **options: An
 def keep(node: Node, lesson: str, note: str, no_push: bool, as_json: bool) -> None:
     """Say that a flagged, failing or risky lesson stays as it is.
 
-    Its flags no longer count, and it leaves the overview until there are new ones.
+    Its present flags no longer count, and `misaka overview` stops listing it until it gets new
+    ones.
     """
     result = node.keep(lesson, note, push=not no_push)
     print_recorded(result, f"Kept {brief(result.lesson) if result.lesson else lesson}", as_json)

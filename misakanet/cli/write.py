@@ -68,7 +68,7 @@ applies_option = click.option(
     "--applies",
     multiple=True,
     metavar="WHERE",
-    help="Such as wsl or 'node>=18,<21'. May be repeated.",
+    help="A system or a version, such as wsl or 'node>=18,<21'. May be repeated.",
 )
 
 
@@ -81,16 +81,18 @@ applies_option = click.option(
 @content_option
 @file_option
 @applies_option
-@error_options("The failed command's output. Its message is recorded.")
+@error_options("The failed command's output. Agents that meet this error get the lesson.")
 @click.option(
-    "--fix", metavar="ID", help="Make it from one of `misaka fixes`. The text is the cause."
+    "--fix", metavar="ID", help="Make it from a fix in `misaka fixes`. Give the cause as the text."
 )
 @click.option("--private", is_flag=True, help="Keep it in your private store, away from the team.")
-@click.option("--project", is_flag=True, help="Point to it only in this folder's code repo.")
-@click.option("--expires", metavar="DATE", help="Point to it until this day, such as 2030-12-31.")
+@click.option("--project", is_flag=True, help="Tell agents of it only in this folder's code repo.")
+@click.option(
+    "--expires", metavar="DATE", help="Tell agents of it only until this day, such as 2030-12-31."
+)
 @click.option("--reference", is_flag=True, help="Save it as a longer document, in reference/.")
 @click.option(
-    "--supersedes", metavar="LESSON", help="Retire that lesson and lead its readers here."
+    "--supersedes", metavar="LESSON", help="Retire that lesson. Searches for it then find this one."
 )
 @click.option("--disputes", metavar="LESSON", help="Open a case against that lesson.")
 @not_a_secret_option
@@ -214,7 +216,7 @@ def _print_lesson(saved: Saved, as_json: bool) -> None:
 @status_option
 @applies_option
 @click.option("--expires", metavar="DATE", help="Its last day. Empty takes the date away.")
-@error_options("A failed command's output, to record its message too. Empty drops all.")
+@error_options("A failed command's output, to record that error too. Empty removes all.")
 @not_a_secret_option
 @no_push_option
 @json_option
@@ -259,7 +261,7 @@ def edit(
 @click.command()
 @lesson_argument()
 @click.option("--reason", default="", help="Why, for its readers.")
-@click.option("--by", metavar="LESSON", help="The lesson that its readers should get instead.")
+@click.option("--by", metavar="LESSON", help="The lesson that searches should find instead.")
 @no_push_option
 @json_option
 @pass_node
