@@ -128,9 +128,12 @@ def pair(swarm):
     return good, bad, lesson
 
 
-def test_a_text_that_another_node_wrote_at_the_same_time_is_not_taken_back(pair):
+@pytest.mark.parametrize("deletes", [False, True])
+def test_a_text_that_another_node_wrote_at_the_same_time_is_not_taken_back(pair, deletes):
     good, bad, lesson = pair
     bad.edit(lesson.id, title="Walrus", push=False)
+    if deletes:
+        (bad.root / lesson.path).unlink()
     good.edit(lesson.id, "Stop the worker.")
     settle(bad, good)
     assert [each.action for each in good.undo("bad", "1d", write=True).changes] == ["keep"]

@@ -49,6 +49,8 @@ def reversals(
     }
     wanted = {blob for steps in by_path.values() for s in steps for blob in (s.old, s.new) if blob}
     texts = {b: decode(data) for b, data in objects.read_blobs(repo, wanted, limits.LESSON_BYTES)}
+    # The newest step may be a deletion that a merge has overruled.
+    head = objects.list_tree(repo, "HEAD", *layout.FOLDERS, *layout.FILES) if by_path else {}
     found = []
     for path, steps in by_path.items():
         names = {step.node for step in steps}
@@ -67,13 +69,12 @@ def reversals(
                     break
                 is_built_on = True
         if earliest and (earliest.old in texts or not earliest.old):
-            before, now = texts.get(earliest.old), texts.get(steps[0].new)
+            present = head[path].blob if path in head else ""
+            before, now = texts.get(earliest.old), texts.get(present)
             if before and now:
                 # A merge may have brought in a text that another node wrote at the same time.
                 is_built_on |= _body(path, now) not in {*its_texts, _body(path, before)}
-            is_undone = earliest.old == steps[0].new or (
-                is_built_on and not _matters(path, before, now)
-            )
+            is_undone = earliest.old == present or (is_built_on and not _matters(path, before, now))
             found += [] if is_undone else [Reversal(path, before, is_built_on)]
     return sorted(found)
 
