@@ -15,7 +15,7 @@ from misakanet.errors import MisakaError
 from misakanet.model.lesson import DEFAULT_DOMAIN, Lesson
 from misakanet.model.text import encodable, fold_case
 from misakanet.search import weights
-from misakanet.search.analyzer import analyze, index_terms
+from misakanet.search.analyzer import analyze, index_terms, is_unspaced
 from misakanet.search.common_words import empty_words, generic_words
 from misakanet.search.document import Document, document_of
 from misakanet.search.engine import Filters, Match
@@ -229,11 +229,8 @@ class TextIndex:
         """Its most used terms, each weighted by its rarity in the store."""
         vocabulary = self._vocabulary
         counts = Counter(document_of(lesson).weighted_terms()).most_common(300)
-        return {
-            term: vocabulary.rarity(term, max(1, vocabulary.frequency(TEXT, term))) * n / (n + 1.5)
-            for term, n in counts
-            if term not in empty_words()
-        }
+        rarity, empty = vocabulary.term_rarity, empty_words()
+        return {term: rarity(term) * n / (n + 1.5) for term, n in counts if term not in empty}
 
     def _any_of(self, boosts: Boosts, vocabulary: Vocabulary, postings: int) -> tantivy.Query:
         """Lessons with any of the weightiest terms. Time goes with the postings that are read."""
@@ -341,6 +338,10 @@ def _zone_terms(text: str) -> set[str]:
 
 def _holds_any(entry: tantivy.Document, wanted: set[str]) -> bool:
     zones = Document.from_bytes(entry["zones"][0])
+    # Most neighbours hold a term as it stands, which is found without cutting their text up.
+    spelled = (term if is_unspaced(term) and len(term) == 2 else f" {term} " for term in wanted)
+    if any(text in zones.body for text in spelled):
+        return True
     return not all(wanted.isdisjoint(index_terms(zone)) for zone in zones)
 
 

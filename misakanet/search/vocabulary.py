@@ -41,6 +41,7 @@ class Vocabulary:
             if self.entries == self.size
             else lru_cache(50_000)(partial(Vocabulary._live_postings, weak))
         )
+        self.term_rarity = lru_cache(maxsize=50_000)(partial(Vocabulary._term_rarity, weak))
         self.corrections = lru_cache(maxsize=1000)(partial(Vocabulary._corrections, weak))
 
     def _live_postings(self, field: str, term: str) -> int:
@@ -82,6 +83,9 @@ class Vocabulary:
         if share < weights.RAREST_SHARE:
             return -math.log(2 * weights.RAREST_SHARE) + 0.7 * (1 - share / weights.RAREST_SHARE)
         return max(0.05, -math.log(share + weights.RAREST_SHARE))
+
+    def _term_rarity(self, term: str) -> float:
+        return self.rarity(term, max(1, self.frequency(TEXT, term)))
 
     def _corrections(self, term: str) -> list[str]:
         """The most used term that is one slip of the hand away, or else the two run together."""
