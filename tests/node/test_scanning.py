@@ -179,6 +179,21 @@ def test_a_settled_or_reopened_case_is_not_raised_twice(node):
     assert found(node) == []
 
 
+def test_a_pair_for_which_no_case_opens_is_raised_only_once(node):
+    put_rivals(node)
+    (case,) = node.scan().cases
+    node.resolve(case.id, "both")
+    (verdict,) = node.events("verdict")
+    others = [node.add(title, f"Look at the {title}.").lesson for title in ("disk", "log", "clock")]
+    versions = [
+        {"label": f"v{number}", "id": each.id, "rev": each.rev, "source": each.source}
+        for number, each in enumerate(others, 1)
+    ]
+    node.as_node("bob").record([verdict.data | {"versions": versions}])
+    assert len(found(node)) == 1
+    assert node.scan() == ([], None) and len(node.events("dispute")) == 1
+
+
 def test_an_unmuted_nodes_lesson_is_compared(node):
     fill(node, 10)
     put(node, "on", "nginx drops upstreams", ON)

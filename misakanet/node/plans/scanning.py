@@ -73,7 +73,8 @@ def plan_suspects(catalog: Catalog, found: list[Suspect]) -> tuple[Change, set[s
     unopened = set(without_a_case(catalog, (suspect.paths for suspect in found)))
     infos = catalog.among("path", {path for pair in unopened for path in pair})
     live = {(each.path, each.rev): each for each in infos if catalog.standing(each).live}
-    # Where two files have one id and one text, an event may name a pair and open no case for it.
+    # Verdicts that agree show as one case, which may omit a pair that one of them has settled.
+    # Raising that pair opens nothing, so every scan would raise it again.
     raised = {
         frozenset((named["id"], named["rev"]) for named in event["lessons"])
         for event in catalog.events("dispute")
