@@ -15,7 +15,6 @@ from misakanet.node.plans.scanning import Suspect
 from misakanet.orchestrator.dedup_engine import Suspicion
 
 _CHECK_SECONDS = 0.1
-_NICENESS = 10
 
 
 def suspects_from_child(cache: Cache, check: Callable[[], None]) -> list[Suspect] | None:
@@ -50,10 +49,7 @@ def _main(root: str, folder: str) -> None:
     from misakanet.node.scanner import new_suspects
 
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    cache = Cache(Path(root), Path(folder))
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
-    found = new_suspects(cache, full=False, check=None)
+    found = new_suspects(Cache(Path(root), Path(folder)), full=False, check=None)
     print(json.dumps([(*paths, *revs, why.kind, why.score) for paths, revs, why in found]))
 
 
