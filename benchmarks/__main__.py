@@ -15,6 +15,7 @@ from benchmarks import (
     pages,
     pointers,
     quality,
+    scanning,
     several_stores,
     speed,
     swarm,
@@ -40,6 +41,7 @@ PARTS = (
     "index",
     "growth",
     "pages",
+    "scan",
     "swarm",
 )
 
@@ -129,6 +131,8 @@ def _run(args: argparse.Namespace, work: Path) -> None:
         writing.mcp_memory(generator, work)
     if "pages" in args.only:
         pages.run(generator, queries, work)
+    if "scan" in args.only:
+        scanning.run(generator, queries, work)
     if "swarm" in args.only:
         swarm.run(work, args.nodes)
 
