@@ -9,7 +9,7 @@ _SAMPLE_CHARS = 3000
 _CODE = lazy_pattern(r"```.*?(?:```|\Z)|`[^`\n]*`|#(?<![^\n]#)[^\n]*", re.DOTALL)
 _ASCII = bytes(range(128))
 _MAY_BE_LETTER = "[^\x80-\u03ff\u2000-\u27ff]"
-_LATIN_WORD = lazy_pattern(r"[A-Za-z]{2,}")
+_LETTERS_AS_A = (b" " * 65 + b"a" * 26 + b" " * 6 + b"a" * 26).ljust(256)
 # Language, its letters, and how many of them per Latin word make it the body's language.
 # Kana come before Han characters, which Japanese shares with Chinese.
 _SCRIPTS = (
@@ -28,13 +28,18 @@ def language_of(body: str, declared: str = "") -> str:
     sample = body[:_SAMPLE_CHARS]
     if not sample.isascii() and re.search(_MAY_BE_LETTER, _beyond_ascii(sample)):
         prose = _CODE.sub(" ", sample)
-        words, foreign = len(_LATIN_WORD.findall(prose)), _beyond_ascii(prose)
+        words, foreign = _latin_words(prose), _beyond_ascii(prose)
         for language, letters, ratio in _SCRIPTS:
             if len("".join(re.findall(f"{letters}+", foreign))) >= max(2, ratio * words):
                 return language
     code = declared.lower().replace("_", "-").partition("-")[0]
     is_latin = len(code) == 2 and all(code != language for language, _, _ in _SCRIPTS)
     return code if is_latin else "en"
+
+
+def _latin_words(text: str) -> int:
+    """How many runs of two or more ASCII letters it has."""
+    return f" {text}".encode("utf-8", "replace").translate(_LETTERS_AS_A).count(b" aa")
 
 
 def _beyond_ascii(text: str) -> str:

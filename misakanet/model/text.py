@@ -29,10 +29,10 @@ def _decode(data: bytes) -> str:
         # It is tried first because detection is unreliable on a line or two of Chinese.
         for probe, encoding in (("utf-8", "utf-8"), ("gb2312", "gb18030")):
             try:
-                data.decode(probe)
+                text = data.decode(probe)
             except UnicodeDecodeError:
                 continue
-            return data.decode(encoding)
+            return text if probe == encoding else data.decode(encoding)
         # A file that was cut inside a character, or has a stray byte, is still UTF-8.
         repaired = data.decode("utf-8", "replace")
         if len(repaired) - len(data.decode("ascii", "ignore")) > 4 * repaired.count("\ufffd"):

@@ -71,11 +71,15 @@ def document_of(lesson: Lesson) -> Document:
     labels = [*lesson.tags, lesson.domain, *_fields(lesson, _LABEL_KEYS)]
     other_titles = [text for text in _fields(lesson, _TITLE_KEYS) if text != lesson.title]
     slug = lesson.slug.replace("-", " ").replace("_", " ")
+    problem = problem or body[:_OPENING_CHARS]
+    # The body usually begins with the problem, whose words are then analysed only once.
+    shared = problem.rfind(" ") + 1 if body.startswith(problem) else 0
+    opening = analyze_joined(body[:shared])
     return Document(
-        title=_zone(lesson.title, " ".join(other_titles)),
+        title=_zone(lesson.title, aside=" ".join(other_titles)),
         labels=_zone(" ".join(dict.fromkeys([*labels, *slug.split()]))),
-        problem=_zone(problem or body[:_OPENING_CHARS]),
-        body=_zone(body),
+        problem=_zone(problem[shared:], opening),
+        body=_zone(body[shared:], opening),
     )
 
 
@@ -83,8 +87,10 @@ def _fields(lesson: Lesson, keys: tuple[str, ...]) -> list[str]:
     return [header_text(lesson, key) for key in keys if key in lesson.header]
 
 
-def _zone(text: str, aside: str = "") -> str:
+def _zone(text: str, opening: tuple[str, str] = ("", ""), aside: str = "") -> str:
+    """`opening` is the analysis of what comes before the text."""
     in_order, others = analyze_joined(text)
+    in_order, others = opening[0] + in_order, f"{opening[1]} {others}"
     rest = [*chain(*analyze(aside)), *others.split()] if aside else others.split()
     # Far into a huge lesson, each term is kept once, so that ranking it stays quick.
     if len(in_order) > _ORDERED_TERMS and len(terms := in_order.split()) > _ORDERED_TERMS:

@@ -24,7 +24,7 @@ def read_file(root: Path, path: str) -> str:
             raise InvalidInput("it is not a regular file")
         if status.st_size > limits.LESSON_BYTES:
             raise InvalidInput("it is over 1 MB")
-        with open(file, "rb") as stream:
+        with open(file, "rb", buffering=0) as stream:
             return decode(stream.read())
     except OSError as error:
         raise InvalidInput(f"it cannot be read: {error.strerror}") from None
