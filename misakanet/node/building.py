@@ -78,7 +78,7 @@ class Build:
         """It has none of our streams, since a host waits until those are closed."""
         import subprocess
 
-        from misakanet.storage.workers import start_module
+        from misakanet.storage.python_process import start_module
 
         def start(flags: int) -> "subprocess.Popen[bytes]":
             return start_module(

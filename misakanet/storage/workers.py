@@ -14,8 +14,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import IO, Any, Self, TypeVar
+from typing import IO, Self, TypeVar
 
+from misakanet.storage.python_process import start_module
 from misakanet.version import __version__
 
 T = TypeVar("T")
@@ -24,21 +25,6 @@ R = TypeVar("R")
 MOST_WORKERS = 4
 """The parent stores what they give, and cannot keep up with more."""
 _JOBS_AHEAD = 4
-
-
-def start_module(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
-    """Run one of our modules in a Python that finds the same packages. Raises OSError."""
-    if not os.path.basename(sys.executable or "").lower().startswith(("python", "pypy")):
-        raise OSError("this program embeds Python, so it cannot start another")
-    options["creationflags"] = options.get("creationflags", 0) | getattr(
-        subprocess, "CREATE_NO_WINDOW", 0
-    )
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *arguments],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))},
-        stderr=subprocess.DEVNULL,
-        **options,
-    )
 
 
 def usable_cores() -> int:
