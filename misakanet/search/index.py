@@ -131,6 +131,8 @@ class TextIndex:
         self, query: str, limit: int, filters: Filters, failure: "Failure | None" = None
     ) -> list[Match]:
         """A log is graded as the `failure` that it shows. Without one, that is read from it."""
+        if not self.count():
+            return []
         parsed, found = self._candidates(query, limit, filters)
         best = found[0].fit.score if found else 0.0
         matches = [
