@@ -12,7 +12,7 @@ from statistics import median
 
 from benchmarks.helper_processes import Process, measure_with_workers, running, sampling
 from benchmarks.processes import FLOOR, Cost, git, measure, misaka, table
-from benchmarks.speed import Store
+from benchmarks.speed import Store, run_hook
 from benchmarks.stores import Generator, short_lessons
 from misakanet.failures.known_errors import QUOTED, known_errors
 
@@ -32,21 +32,10 @@ def first_index(stores: list[Store], work: Path) -> None:
     table(["Lessons", "First index, all processes"], map(row, stores))
 
 
-def _hook(root: Path, error: str, env: dict[str, str] | None = None) -> Cost:
-    event = {
-        "session_id": os.urandom(8).hex(),
-        "hook_event_name": "PostToolUseFailure",
-        "tool_name": "Bash",
-        "tool_input": {"command": "./run.sh"},
-        "error": error,
-    }
-    return measure(misaka(root, "hook", "claude"), json.dumps(event), env)
-
-
 def _error_with_a_lesson(store: Store) -> str:
     for lesson in store.generator.corpus:
         for error in known_errors(lesson).errors:
-            if error.source == QUOTED and _hook(store.root, error.lines[0]).output:
+            if error.source == QUOTED and run_hook(store.root, error.lines[0]).output:
                 return error.lines[0]
     raise SystemExit("No lesson of the corpus quotes an error. Give another with --corpus.")
 
@@ -66,7 +55,7 @@ def cold_hooks(generator: Generator, work: Path, size: int = 10_000) -> None:
 
         ratios, start = [], time.monotonic()
         with sampling(look, 0.2):
-            while not (cost := _hook(store.root, error, {"MISAKA_HOME": home})).output:
+            while not (cost := run_hook(store.root, error, {"MISAKA_HOME": home})).output:
                 ratios.append((cost.seconds, cost.seconds / measure(FLOOR).seconds))
                 if time.monotonic() - start > _PATIENCE_SECONDS:
                     raise SystemExit(f"No pointer came in {_PATIENCE_SECONDS} s.")
@@ -134,7 +123,7 @@ def million(work: Path, size: int = 1_000_000) -> None:
             errors = [text.split("`")[1] for _, text in samples]
             yield row("The floor", [measure(FLOOR) for _ in errors])
             yield row("Search", [run("search", "--", error) for error in errors])
-            yield row("Hook", [_hook(root, error, env) for error in errors])
+            yield row("Hook", [run_hook(root, error, env) for error in errors])
             yield row("`init`", [run("init", "--remote", remote)])
             yield row("First `add`, delivered", [add()])
             yield row("Later `add`, delivered", [add() for _ in range(3)])

@@ -68,7 +68,7 @@ def _search(store: Store, query: str, *options: str) -> Callable[[], Cost]:
     return lambda: measure(misaka(store.root, "search", *options, "--", query))
 
 
-def _hook(store: Store, error: str) -> Callable[[], Cost]:
+def run_hook(root: Path, error: str, env: dict[str, str] | None = None) -> Cost:
     event = {
         "session_id": os.urandom(8).hex(),
         "hook_event_name": "PostToolUseFailure",
@@ -78,7 +78,11 @@ def _hook(store: Store, error: str) -> Callable[[], Cost]:
     }
     if not error:
         event |= {"hook_event_name": "PostToolUse", "tool_response": {"stdout": "Done."}}
-    return lambda: measure(misaka(store.root, "hook", "claude"), json.dumps(event))
+    return measure(misaka(root, "hook", "claude"), json.dumps(event), env)
+
+
+def _hook(store: Store, error: str) -> Callable[[], Cost]:
+    return lambda: run_hook(store.root, error)
 
 
 def _spread(queries: list[str]) -> list[str]:
