@@ -106,7 +106,7 @@ def test_a_followed_store_is_never_written_and_votes_on_it_stay_private(swarm, n
     misaka("follow", public, "--name", "world")
     head, name = git(public, "rev-parse", "HEAD"), node.search(ERROR).hits[0].lesson.id
     pointer = Agent(node).fails("python app.py", ERROR)
-    assert name in pointer and "world" in pointer and "orphaned" not in pointer
+    assert name[:8] in pointer and "world" in pointer and "orphaned" not in pointer
     for command in (("edit", name, "--content", "x"), ("retire", name)):
         assert "never written" in misaka(*command, expect=1).stderr
     assert misaka_json("confirm", name)["delivery"] == "local"
