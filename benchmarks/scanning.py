@@ -170,18 +170,11 @@ def run(generator: Generator, queries: Sequence[str], work: Path) -> None:
         "95th percentile": lambda times: quantiles(times, n=20)[-1],
         "Slowest": max,
     }
-    table(
-        ("The hub's search over HTTP", "Idle, ms", "During a full scan, ms", "Ratio"),
-        (
-            (
-                name,
-                f"{1000 * of(idle):.1f}",
-                f"{1000 * of(busy):.1f}",
-                f"{of(busy) / of(idle):.1f}x",
-            )
-            for name, of in summaries.items()
-        ),
-    )
+    latencies = []
+    for name, summary in summaries.items():
+        before, during = 1000 * summary(idle), 1000 * summary(busy)
+        latencies.append((name, f"{before:.1f}", f"{during:.1f}", f"{during / before:.1f}x"))
+    table(("The hub's search over HTTP", "Idle, ms", "During a full scan, ms", "Ratio"), latencies)
     slowest = max(ours / search for _, ours, search in (rows[1], in_hub))
     verdict = "within" if slowest <= TARGET_SEARCHES else "OVER"
     print(f"\nA scan after one new lesson is {verdict} the target of {TARGET_SEARCHES} searches.")
