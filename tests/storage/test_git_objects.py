@@ -6,6 +6,7 @@ import pytest
 
 from misakanet.storage.git import objects
 from misakanet.storage.git.ancestry import commits_beyond
+from misakanet.storage.git.branches import knowledge_branch
 from misakanet.storage.git.objects import Entry
 from misakanet.storage.git.repo import GitError, Repo
 from misakanet.storage.git.trees import LeftToGit, TreeWalk
@@ -98,3 +99,22 @@ def test_the_reader_sees_what_another_git_does_meanwhile(repo):
         assert repo.merge_bases(tips[3], tips[2]) == [tips[2]]
         assert not repo.is_ancestor(tips[3], tips[2])
     assert ours == commits_beyond(Repo(repo.root), tips[3], [tips[2]])
+
+
+@pytest.mark.parametrize("chosen", ["", "main", "mine"])
+def test_the_branch_is_the_same_with_the_reader_and_without(tmp_path, chosen):
+    git(tmp_path, "init", "--initial-branch=main")
+    git(tmp_path, "commit", "--allow-empty", "-m", "First")
+    git(tmp_path, "config", "misaka.branch", chosen)
+    git(tmp_path, "branch", "mine")
+    for default in ("", "main", "mine"):
+        if default:
+            tracked = f"refs/remotes/origin/{default}"
+            git(tmp_path, "update-ref", tracked, "HEAD")
+            git(tmp_path, "symbolic-ref", "refs/remotes/origin/HEAD", tracked)
+        for current in ("mine", "main", "--detach"):
+            git(tmp_path, "switch", current)
+            repo = Repo(tmp_path)
+            expected = knowledge_branch(repo)
+            with repo.reading():
+                assert knowledge_branch(repo) == expected

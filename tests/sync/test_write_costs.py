@@ -8,7 +8,7 @@ from misakanet import MisakaError, Node
 from misakanet.storage.git import index_page
 from tests.support import git
 
-MOST = 15
+MOST = 13
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import glob
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from misakanet.storage.git.dead_locks import run_locking
@@ -45,9 +46,9 @@ def chosen_branch(repo: Repo) -> str:
 
 def knowledge_branch(repo: Repo) -> Branch:
     """`misaka.branch` in git's config, else the remote's default, else main or master."""
-    if (name := chosen_branch(repo)) and (tip := _tip_if_free(repo, name)):
-        return Branch(name, tip, "")
     remote_head = f"refs/remotes/{remote_name(repo) or 'origin'}/HEAD"
+    if repo.is_reading and (usual_case := _plainly_free(repo, remote_head)):
+        return usual_case
     layout = "--format=%(refname)%00%(objectname)%00%(symref)%00%(HEAD)"
     rows = [
         row.split("\0")
@@ -87,13 +88,26 @@ def knowledge_branch(repo: Repo) -> Branch:
     return Branch(name, tips.get(name, ""), obstacle)
 
 
-def _tip_if_free(repo: Repo, name: str) -> str:
+def _plainly_free(repo: Repo, remote_head: str) -> Branch | None:
     """The usual case, told without a process: it is checked out, and nothing is unfinished."""
-    ref = f"refs/heads/{name}"
+    current = _pointer(repo.git_dir / "HEAD")
+    name = current.removeprefix("refs/heads/")
+    if chosen := chosen_branch(repo):
+        is_ours = name == chosen
+    else:
+        default = repo.common_dir / remote_head
+        agrees = not os.path.lexists(default) or _pointer(default) == remote_head[:-4] + name
+        is_ours = name in USUAL_NAMES and agrees
+    if is_ours and not unfinished_operation(repo) and (tip := repo.resolve(current)):
+        return Branch(name, tip, "")
+    return None
+
+
+def _pointer(file: Path) -> str:
+    """The ref that a symbolic ref's file names. With reftable, HEAD's file names no real one."""
     with suppress(OSError):
-        is_current = (repo.git_dir / "HEAD").read_bytes() == os.fsencode(f"ref: {ref}\n")
-        if repo.is_reading and is_current and not unfinished_operation(repo):
-            return repo.resolve(ref)
+        if (data := file.read_bytes()).startswith(b"ref: "):
+            return data[5:].rstrip(b"\n").decode("utf-8", "surrogateescape")
     return ""
 
 
