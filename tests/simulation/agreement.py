@@ -3,8 +3,9 @@
 from collections import Counter
 
 from misakanet.model.lesson import path_id
+from tests.simulation.agent_work import own_events
 from tests.simulation.operations import PLACES, TITLES, WORDS
-from tests.simulation.world import START, files
+from tests.simulation.world import START, errors_in, files
 from tests.support import git
 
 _UNFINISHED = ("*.lock", "refs/**/*.lock", "MERGE_HEAD", "rebase-*", "misaka/checkout.json")
@@ -12,9 +13,11 @@ _UNFINISHED = ("*.lock", "refs/**/*.lock", "MERGE_HEAD", "rebase-*", "misaka/che
 
 def settle_and_check(world):
     world.offline.clear()
+    world.days_later.update(node.name for node in world.nodes)  # Counts go out once a day.
     for node in (*world.nodes, *world.nodes[:-1]):
         with world.turn(node):
             report = node.sync()
+        world.events.update(files(node, f"events/{node.name}/*/*.json"))
         assert (report.problem, report.delivery.state, report.held) == ("", "shared", ())
     refs = git(world.swarm.remote, "for-each-ref", "--format=%(objectname) %(refname)").split()
     assert refs[1:] == ["refs/heads/main"], f"inboxes were left: {refs}"
@@ -24,19 +27,44 @@ def settle_and_check(world):
     check_privacy(world)
     for node in (newcomer, *world.nodes):
         world.machine(node.name)
-        assert git(node.root, "rev-parse", "HEAD") == refs[0]
-        assert git(node.root, "-c", "core.excludesFile=", "status", "--porcelain") == ""
-        assert not [file for each in _UNFINISHED for file in (node.root / ".git").glob(each)]
+        check_clone(world, node)
         view = _view(node)
         # Every line of a body is accounted for, so this also rules out conflict markers.
         world.ledger.check([each["body"] for each in view["lessons"] if each["kind"] != "skill"])
-        assert world.events == set(files(node, "events/**/*.json")), "events were lost"
         assert node.file_warnings() == []
         for part, value in view.items():
             assert value == expected[part], f"{node.name} and a newcomer disagree on {part}"
     world.machine(newcomer.name)
     _check_sense(newcomer)
+    _check_counts(world, newcomer)
     _count_merges(world, newcomer)
+
+
+def check_clone(world, node):
+    """What its files show, whichever release wrote them."""
+    assert git(node.root, "rev-parse", "HEAD") == git(world.swarm.remote, "rev-parse", "main")
+    assert git(node.root, "-c", "core.excludesFile=", "status", "--porcelain") == ""
+    assert not [file for each in _UNFINISHED for file in (node.root / ".git").glob(each)]
+    found = set(files(node, "events/**/*.json"))
+    assert world.events - world.withdrawn <= found, "events were lost"
+    assert found <= world.events - world.withdrawn, "events came back, or from nowhere"
+    errors = {error for path in files(node, "lessons/**/*.md") for error in errors_in(node, path)}
+    assert not (lost := world.errors.owed() - errors), f"errors were lost: {lost}"
+
+
+def _check_counts(world, newcomer):
+    """What each node has reported is what its hook said, for each lesson that is still there."""
+    ids = {each.id for each in newcomer.lessons(include_all=True)}
+    for node in world.nodes:
+        events, totals = own_events(node, "usage"), Counter()
+        rows = sorted((r["shown"], r["id"], r["rev"]) for e in events for r in e["lessons"])
+        for (name, _), shown in {(name, rev): shown for shown, name, rev in rows}.items():
+            totals[name] += shown
+        told = {name: n for (who, name), n in world.pointers.items() if who == node.name}
+        assert all(totals[name] == told.get(name, 0) for name in ids), (
+            f"reported {totals} for {told}"
+        )
+        world.counts["usage events"] += len(events)
 
 
 def private_bodies(world, node):
@@ -67,6 +95,8 @@ def _view(node):
     return {
         "lessons": [node.show(each.path).to_json() for each in everything],
         "cases": [case.to_json() for case in node.cases(include_resolved=True)],
+        "flagged": [(e.lesson.path, [flag.id for flag in e.flags]) for e in node.flagged()],
+        "errors": [node.error_matches(each.path) for each in everything if each.kind != "skill"],
         "graph": (graph["nodes"], graph["edges"]),
         "ranking": [node.search(query, top=100).to_json() for query in (*TITLES, *WORDS)],
     }

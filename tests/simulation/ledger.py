@@ -66,11 +66,13 @@ class Ledger:
 
     def check(self, bodies):
         """`bodies` is all that one node can read."""
-        found = [paragraphs(body) for body in bodies]
-        for texts in found:
+        self.check_written(bodies)
+        lost = self.owed() - {text for body in bodies for text in paragraphs(body)}
+        assert not lost, f"lost: {lost}"
+
+    def check_written(self, bodies):
+        for texts in map(paragraphs, bodies):
             invented = [text for text in texts if (texts[0], text) not in self.together]
             assert texts and not invented, f"nobody wrote: {texts}"
             doubled = {text for text in texts if texts.count(text) > 1} - self.repeated
             assert not doubled, f"doubled: {texts}"
-        lost = self.owed() - {text for texts in found for text in texts}
-        assert not lost, f"lost: {lost}"

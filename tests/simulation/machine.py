@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from tests.simulation import operations
+from tests.simulation.agent_work import AGENTS
 from tests.simulation.agreement import settle_and_check
+from tests.simulation.curating import CURATING
 from tests.simulation.operations import (
     BY_HAND,
     JUDGING,
@@ -26,9 +28,9 @@ from tests.simulation.operations import (
 )
 from tests.simulation.world import World, files
 
-OPERATIONS = sorted(
-    {each.__name__ for each in WRITES + BY_HAND + JUDGING + OTHERS + STORES + REVIEW + NETWORK}
-)
+_THEMES = (WRITES, BY_HAND, JUDGING, AGENTS, CURATING, OTHERS, STORES, REVIEW, NETWORK)
+_BY_NAME = {each.__name__: each for theme in _THEMES for each in theme}
+OPERATIONS = sorted(_BY_NAME)
 
 # What happens to an operation's first pushes. With `hold`, a write is only committed.
 WEATHER = {
@@ -54,7 +56,7 @@ def take_step(world, name, who, weather, seed):
     with world.turn(node, mishaps):
         begun = world.step
         try:
-            result, texts = getattr(operations, name)(Turn(world, node, rng, weather != "hold"))
+            result, texts = _BY_NAME[name](Turn(world, node, rng, weather != "hold"))
         except Idle:
             return
     world.counts[name] += 1
@@ -122,6 +124,8 @@ class SwarmMachine(RuleBasedStateMachine):
     write = _theme(WRITES * 2)
     by_hand = _theme(BY_HAND * 2 + WRITES)
     judge = _theme(JUDGING * 2 + WRITES)
+    agents = _theme(AGENTS * 2 + WRITES)
+    curate = _theme(CURATING * 2 + JUDGING[:2] * 2 + WRITES)
     anything = _theme(OTHERS * 2 + STORES + JUDGING + BY_HAND)
 
     def take(self, name, who, weather, seed):

@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from misakanet.errors import InvalidInput
-from tests.simulation.world import START, World, body_at, files
+from tests.simulation.world import START, World, body_at, errors_in, files
 from tests.support import git
 
 # Few, so that they collide: two differ only in case, and two only share a slug.
@@ -65,15 +65,19 @@ class Done(NamedTuple):
     """What must be on the remote if the result says `shared`."""
 
 
+def foresee(turn, plan):
+    """Tell the ledger of an addition, from its dry run. Gives the texts that it writes."""
+    before = body_at(turn.node, plan.lesson.path) if plan.outcome != "added" else ""
+    assert plan.lesson.body.startswith(before)
+    return turn.world.ledger.note(turn.world.act(turn.node), before, plan.lesson.body)
+
+
 def add(turn, **options):
     node, title, text = turn.node, turn.pick(TITLES), turn.text()
     domain = turn.rng.choice([None, None, "ops"])
-    act, namesakes = turn.world.act(node), files(node, "lessons/**/*.md")
-    bodies = {path: body_at(node, path) for path in namesakes}
     plan = node.add(title, text, domain=domain, dry_run=True, **options)
-    before = bodies[plan.lesson.path] if plan.outcome != "added" else ""
-    assert text in plan.lesson.body and plan.lesson.body.startswith(before)
-    turn.world.ledger.note(act, before, plan.lesson.body)
+    assert text in plan.lesson.body
+    foresee(turn, plan)
     return Done(node.add(title, text, domain=domain, push=turn.push, **options), [text])
 
 
@@ -104,6 +108,12 @@ def relabel(turn):
     return Done(turn.node.edit(turn.path(), **{field: value}, push=turn.push))
 
 
+def rescope(turn):
+    fields = [("expires", "2099-01-01"), ("expires", ""), ("applies", ["linux"]), ("domain", "ops")]
+    field, value = turn.rng.choice(fields)
+    return Done(turn.node.edit(turn.path(), **{field: value}, push=turn.push))
+
+
 def hand_edit(turn):
     path = turn.path()
     before, file = body_at(turn.node, path), turn.node.root / path
@@ -130,8 +140,9 @@ def hand_write(turn):
 
 
 def hand_delete(turn):
-    path = turn.path()
-    turn.world.ledger.note(turn.world.act(turn.node), body_at(turn.node, path), "")
+    path, act = turn.path(), turn.world.act(turn.node)
+    turn.world.ledger.note(act, body_at(turn.node, path), "")
+    turn.world.errors.note(act, "\n\n".join(errors_in(turn.node, path)), "")
     (turn.node.root / path).unlink()
     return Done()
 
@@ -229,9 +240,9 @@ def go_online(turn):
     return Done()
 
 
-def sync(turn):
+def sync(turn, node=None):
     texts = set(turn.world.ledger.writes)
-    return Done(turn.whole.sync(), texts)
+    return Done((node or turn.whole).sync(), texts)
 
 
 def deliver(turn):
@@ -280,7 +291,7 @@ def close_proposal(turn):
 
 STORES = [add_private, add_private, vote_on_followed]
 REVIEW = [take_proposal, take_proposal, take_proposal, close_proposal]
-WRITES = [add, add, supersede, edit, edit, edit, append, append, relabel, retire, restore]
+WRITES = [add, add, supersede, edit, edit, edit, append, append, relabel, rescope, retire, restore]
 BY_HAND = [hand_edit, hand_edit, hand_write, hand_delete, move, move]
 JUDGING = [vote, vote, dispute, announce, resolve, resolve, resolve, reopen]
 OTHERS = [submit_skill, submit_skill, submit_skill, remove_skill, search, search]

@@ -1,11 +1,16 @@
 """A short run of the swarm simulation, and proof that it notices broken rules."""
 
+import re
+
 import pytest
 from click.testing import CliRunner
 
+from misakanet.node import sharing
+from misakanet.node.plans import undoing
 from misakanet.node.store_set import StoreSet
 from misakanet.storage.git import work_tree
 from misakanet.storage.git.ancestry import Commit
+from misakanet.storage.git.authorship import reversals
 from misakanet.sync import declined, lesson_merge, lesson_tree_merge, replicate
 from misakanet.sync.remote import Remote
 from tests.simulation.machine import play, simulate
@@ -18,6 +23,13 @@ EDITS_TO_DIFFERENT_LINES = [*START, ("edit", 0, "clear", 1), ("edit", 1, "hold",
 EDIT_AND_DELETION = [*START, ("hand_delete", 0, "hold", 0), ("edit", 1, "hold", 12)]
 LOST_RACES = [("add", 0, "inbox", 0)]
 CLOCK_BEHIND = [*START, ("wrong_clock", 1, "clear", 1), ("add", 0, "clear", 0)]
+TWO_ERRORS = [*START, ("record_error", 0, "clear", 0), ("record_error", 1, "hold", 0)]
+POINTER = [*START, ("meet_error", 1, "hold", 0)]
+MENDED_THEN_UNDONE = [
+    *START,
+    *(("edit", 1, "clear", 1), ("pull", 0, "clear", 0), ("edit", 0, "hold", 12)),
+    ("undo", 0, "hold", 0),
+]
 IGNORED_FOLDER = [("hand_write", 0, "hold", seed) for seed in range(4)]
 
 
@@ -26,9 +38,9 @@ def test_a_short_soak_keeps_every_guarantee(seed):
     run = CliRunner().invoke(
         soak, f"--operations 40 --seed {seed}00 --steps 60", catch_exceptions=False
     )
-    counts = {name: int(n) for n, name in (row.split(None, 1) for row in run.stdout.splitlines())}
-    assert counts["operations in all, and every guarantee held"] >= 40
-    assert counts["merge commits"] and counts["claims of shared checked"]
+    counts = {name: int(n) for name, n in re.findall(r"\| (.+) \| (\d+) \|", run.stdout)}
+    assert counts["Operations"] >= 40 and counts["Merge commits"]
+    assert counts["Claims of `shared`, checked against the remote at once"]
 
 
 @pytest.mark.parametrize(("seed", "closes"), [(1, False), (2, True)])
@@ -96,6 +108,26 @@ def obey_the_global_ignore_file(monkeypatch):
     monkeypatch.setattr(work_tree, "_STATUS", work_tree._STATUS[2:])
 
 
+def merge_only_the_remotes_errors(monkeypatch):
+    real = lesson_merge._merge_fields
+
+    def merged(base, ours, theirs):
+        return real(base, ours, theirs) | {"errors": theirs["errors"]}
+
+    monkeypatch.setattr(lesson_merge, "_merge_fields", merged)
+
+
+def send_no_counts(monkeypatch):
+    monkeypatch.setattr(sharing.Sharing, "_usage_event", lambda *args: [])
+
+
+def undo_what_was_built_on(monkeypatch):
+    def every(*args):
+        return [each._replace(is_built_on=False) for each in reversals(*args)]
+
+    monkeypatch.setattr(undoing, "reversals", every)
+
+
 @pytest.mark.parametrize(
     ("sabotage", "steps", "complaint"),
     [
@@ -104,6 +136,9 @@ def obey_the_global_ignore_file(monkeypatch):
         (only_pretend_to_push, LOST_RACES, "not on the remote"),
         (walk_by_date, CLOCK_BEHIND, "queued for no reason: .* changes README.md"),
         (obey_the_global_ignore_file, IGNORED_FOLDER, "lost: |not on the remote"),
+        (merge_only_the_remotes_errors, TWO_ERRORS, "errors were lost"),
+        (send_no_counts, POINTER, "reported"),
+        (undo_what_was_built_on, MENDED_THEN_UNDONE, "took away"),
     ],
 )
 def test_steps_that_pass_fail_once_a_rule_is_broken(monkeypatch, sabotage, steps, complaint):

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 from collections import Counter
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -27,6 +28,11 @@ class World:
     def __init__(self, folder, size, seed):
         self.private, self.public, self.declined = set(), None, set()
         self.ledger, self.counts, self.log = Ledger(), Counter(), []
+        self.errors = Ledger()
+        """Of the errors that are recorded in lessons' headers."""
+        self.pointers = Counter()
+        """How often the hook pointed to a lesson, by node and id."""
+        self.days_later, self.withdrawn = Counter(), set()
         self.step, self.offline, self.events = 0, set(), set()
         self._before_push, self._serial = {}, 0
         self._patches = ExitStack()
@@ -88,6 +94,8 @@ class World:
 
     def with_all_stores(self, node):
         """`nodes` are on the team's store alone, where a path names one lesson."""
+        if not isinstance(node, Node):
+            return node  # An earlier release has one store.
         whole = Node(name=node.name)
         whole.clock = node.clock
         return whole
@@ -98,7 +106,7 @@ class World:
         self.machine(name)
         self.swarm.join(name)
         node, skew = Node(name=name).in_store("team"), SKEWS[len(self.nodes) % len(SKEWS)]
-        node.clock = lambda: START + skew + timedelta(minutes=self.step)
+        node.clock = lambda: START + skew + timedelta(self.days_later[name], minutes=self.step)
         return node
 
     def edit_readme(self):
@@ -186,13 +194,13 @@ class World:
         self.counts["claims of shared checked"] += 1
         tips = git(self.swarm.remote, "for-each-ref", "--format=%(objectname)").split()
         self.counts["claims made with an inbox open"] += len(tips) > 1
-        search = ["grep", "-z", "-E", '^(Cause|Fix|Note) |^ "seq"', *tips]
+        search = ["grep", "-z", "-I", "-E", "^[^ ]|^    ", *tips]
         done = subprocess.run(["git", "-C", self.swarm.remote, *search], capture_output=True)
         rows = [row.split("\0") for row in done.stdout.decode().splitlines()]
         rows += [[f":{each}", each] for each in self.declined]
         lines, paths = {line for _, line in rows}, {name.partition(":")[2] for name, _ in rows}
         absent = [text for text in texts if not set(text.split("\n")) <= lines]
-        absent += set(events) - paths
+        absent += set(events) - paths - self.withdrawn
         assert not absent, f"called shared, but not on the remote: {absent}"
 
     def require_commit_on_remote(self, node, step):
@@ -205,6 +213,15 @@ def files(node, pattern):
     """Paths in a node's work tree."""
     found = (file.relative_to(node.root).as_posix() for file in node.root.glob(pattern))
     return sorted(path for path in found if path != "lessons/index.md")
+
+
+def bodies(node):
+    return {path: body_at(node, path) for path in files(node, "lessons/**/*.md")}
+
+
+def errors_in(node, path):
+    head = (node.root / path).read_text("utf-8").partition("\n---\n")[0]
+    return re.findall(r"Error: unknown flag: --\w+", head)
 
 
 def body_at(node, path):
