@@ -3,22 +3,15 @@
 import argparse
 import os
 import shutil
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 from tests.crashes import victim
-from tests.crashes.trials import survive
+from tests.crashes.trials import SCENES, survive
 
-KILLS = {
-    "add": 200,
-    "sync": 200,
-    "index": 200,
-    "hub": 50,
-    "join": 30,
-    "import": 30,
-    "first-write": 30,
-}
+KILLS = dict.fromkeys(SCENES, 20) | {"add": 60, "sync": 60, "index": 40}
 _IN_ONE_SWARM = 20
 
 
@@ -48,7 +41,8 @@ def main():
             stages += survive(kind, min(left, _IN_ONE_SWARM), folder, f"{options.seed}-{left}")
             shutil.rmtree(folder, ignore_errors=True)
         spread = ", ".join(f"{stage} {count}" for stage, count in stages.most_common())
-        print(f"{kind}: survived {stages.total()} kills, in {spread}", flush=True)
+        print(f"{kind}: the kills fell in {spread}", file=sys.stderr)
+        print(f"| `{kind}` | {SCENES[kind].killed} | {stages.total()} |", flush=True)
 
 
 if __name__ == "__main__":

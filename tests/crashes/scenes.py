@@ -19,13 +19,15 @@ from misakanet import Node
 from tests.crashes import victim
 from tests.support import Swarm, git
 
-_WHOLE = re.compile(r"begin(\d+) (?:\w+ )+end\1\b")
+WHOLE = re.compile(r"begin(\d+) (?:\w+ )+end\1\b")
 
 
 class Scene:
     """`prepare` gives the command to kill. `recover` runs the next ones, and checks."""
 
-    alongside = None
+    killed = ""
+    """Its row in docs/guarantees.md."""
+    alongside, stdin = None, ""
 
     def __init__(self, folder, random):
         self.random, self.folder = random, folder
@@ -84,29 +86,35 @@ class Scene:
             assert not [*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")]
         return self.check_texts()
 
+    def lesson_files(self):
+        """Those that hold one numbered text each."""
+        return [file for file in self.root.glob("lessons/**/*.md") if file.name != "index.md"]
+
     def check_texts(self):
-        files = [f for f in self.root.glob("lessons/**/*.md") if f.name != "index.md"]
-        found = [_WHOLE.findall(file.read_text()) for file in files]
+        found = [WHOLE.findall(file.read_text()) for file in self.lesson_files()]
         assert all(len(numbers) == 1 for numbers in found), "a file is half made, or has two texts"
         counts = Counter(int(number) for (number,) in found)
         assert not self.promised - counts.keys(), f"lost: {self.promised - counts.keys()}"
         assert not self.deleted & counts.keys(), "a deleted lesson came back"
         assert max(counts.values(), default=1) == 1, f"doubled: {counts.most_common(1)}"
         self.promised |= counts.keys()  # Once it has been seen, it must stay.
-        listed = sorted(each.path for each in Node(self.root).lessons())
+        listed = sorted(each.path for each in Node(self.root).lessons(include_all=True))
+        files = Scene.lesson_files(self)
         assert listed == sorted(file.relative_to(self.root).as_posix() for file in files)
         return listed
 
     def finish(self):
         """No version that was ever published is half made."""
         history = self.swarm.remote_history()
-        assert len(_WHOLE.findall(history)) == len(re.findall(r"begin\d", history))
+        assert len(WHOLE.findall(history)) == len(re.findall(r"begin\d", history))
         git(self.swarm.remote, "fsck", "--strict")
         git(self.root, "fsck", "--strict")
 
 
 class Add(Scene):
     """Another node has pushed meanwhile, so the add has to merge."""
+
+    killed = "`add`, which has to merge"
 
     def prepare(self):
         self.peer_pushes(1)
@@ -127,6 +135,8 @@ class Add(Scene):
 class Sync(Scene):
     """With a queued lesson, hand edits, a clash, and files to add and delete."""
 
+    killed = "`sync`, with hand edits and a clash"
+
     def prepare(self):
         if not self.made:
             self.peer_pushes(2)
@@ -136,7 +146,7 @@ class Sync(Scene):
             for file in self.random.sample(sorted(self.root.glob("lessons/d*/peer-*.md")), 2)
         )
         for name in (contested, doomed):
-            gone = int(_WHOLE.findall((self.root / name).read_text())[0])
+            gone = int(WHOLE.findall((self.root / name).read_text())[0])
             self.promised.discard(gone)
             self.deleted.add(gone)
 
@@ -151,7 +161,7 @@ class Sync(Scene):
         return self.command("sync")
 
     def rewrite(self, file):
-        file.write_text(_WHOLE.sub(self.text(), file.read_text()))
+        file.write_text(WHOLE.sub(self.text(), file.read_text()))
 
     def recover(self, run):
         self.any_next_command()
@@ -161,6 +171,8 @@ class Sync(Scene):
 class Index(Scene):
     """A search that builds its cache from nothing, or catches up with many changed files."""
 
+    killed = "Building the index"
+
     def prepare(self):
         if not self.made:
             for number in range(100):
@@ -168,7 +180,7 @@ class Index(Scene):
         if self.random.random() < 0.6:
             shutil.rmtree(Node(self.root).cache_dir, ignore_errors=True)
         for file in self.random.sample(sorted(self.root.glob("lessons/d*/*.md")), 60):
-            self.promised.discard(int(_WHOLE.findall(file.read_text())[0]))
+            self.promised.discard(int(WHOLE.findall(file.read_text())[0]))
             self.write(self.root, file.relative_to(self.root))
             self.newest = file.relative_to(self.root).as_posix()
         return self.command("search", "walrus")
@@ -181,6 +193,8 @@ class Index(Scene):
 
 
 class Join(Scene):
+    killed = "`join`"
+
     def prepare(self):
         if not self.made:
             self.peer_pushes(20)
@@ -195,6 +209,8 @@ class Join(Scene):
 
 
 class Import(Scene):
+    killed = "`import`"
+
     def prepare(self):
         self.source, self.first = self.folder / f"source-{self.made}", self.made + 1
         for _ in range(10):
@@ -214,6 +230,8 @@ class Import(Scene):
 class FirstWrite(Scene):
     """The add that makes a plain folder of lessons into a repo."""
 
+    killed = "The first write in a plain folder"
+
     def prepare(self):
         self.root, self.promised = self.folder / f"store-{self.made}", set()
         self.write(self.root, "lessons/old.md")
@@ -229,6 +247,8 @@ class FirstWrite(Scene):
 
 class Hub(Scene):
     """From its start, through three lessons posted over HTTP, to its shutdown."""
+
+    killed = "`hub run`, while lessons are posted to it"
 
     def prepare(self):
         if not self.made:
@@ -276,14 +296,3 @@ class Hub(Scene):
         assert run.killed or self.posted == 3, run.output
         assert "Nothing to do" not in (said := self.must("hub", "run", "--once")), said
         self.check()
-
-
-SCENES = {
-    "add": Add,
-    "sync": Sync,
-    "index": Index,
-    "hub": Hub,
-    "join": Join,
-    "import": Import,
-    "first-write": FirstWrite,
-}

@@ -8,8 +8,7 @@ import pytest
 
 from misakanet.storage.git import pending
 from tests.crashes import victim
-from tests.crashes.scenes import SCENES
-from tests.crashes.trials import survive
+from tests.crashes.trials import SCENES, survive
 from tests.support import MISAKA, git, settle, wait_for
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs process groups")
@@ -18,7 +17,7 @@ needs_proc = pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="finds c
 
 @pytest.mark.parametrize("kind", SCENES)
 def test_after_a_kill_the_next_command_works_and_nothing_is_lost(kind, tmp_path, monkeypatch):
-    monkeypatch.setenv("MISAKA_CONFIG", "")  # The hub's scene sets it; this has it undone.
+    monkeypatch.setenv("MISAKA_CONFIG", "")  # Some scenes set it; this has it undone.
     assert survive(kind, 2, tmp_path, seed=0).total() == 2
 
 

@@ -3,8 +3,29 @@
 from collections import Counter
 from random import Random
 
-from tests.crashes import victim
-from tests.crashes.scenes import SCENES
+from tests.crashes import machine_scenes, scenes, team_scenes, victim
+
+SCENES = {
+    "add": scenes.Add,
+    "sync": scenes.Sync,
+    "index": scenes.Index,
+    "large-build": machine_scenes.LargeBuild,
+    "hub": scenes.Hub,
+    "join": scenes.Join,
+    "import": scenes.Import,
+    "first-write": scenes.FirstWrite,
+    "import-again": team_scenes.ImportAgain,
+    "edit": team_scenes.Edit,
+    "publish": team_scenes.Publish,
+    "undo": team_scenes.Undo,
+    "share-fix": team_scenes.ShareFix,
+    "scan": team_scenes.Scan,
+    "skills": team_scenes.Skills,
+    "hook": machine_scenes.Hook,
+    "learn": machine_scenes.Learn,
+    "install": machine_scenes.Install,
+    "stores": machine_scenes.Stores,
+}
 
 
 def survive(kind, kills, folder, seed):
@@ -17,7 +38,8 @@ def survive(kind, kills, folder, seed):
     scene, stages, whole = SCENES[kind](folder, random), Counter(), None
     for _ in range(3 * kills + 20):
         moment = whole and victim.choose_moment(random, whole, everything=stages.total() % 2 == 1)
-        run = victim.run(scene.prepare(), folder / "victim.log", moment, scene.alongside)
+        command = scene.prepare()
+        run = victim.run(command, folder / "victim.log", moment, scene.alongside, scene.stdin)
         try:
             assert run.killed or run.code == 0, run.output
             scene.recover(run)

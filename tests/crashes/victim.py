@@ -7,6 +7,7 @@ A moment is a step and a delay after it, which aims well even on a busy machine.
 
 import multiprocessing
 import os
+import runpy
 import signal
 import sys
 import time
@@ -15,7 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 _PRELOADED = [
-    *(f"misakanet.cli.{name}" for name in ("main", "write", "repo", "search", "read", "hub")),
+    *(f"misakanet.cli.{name}" for name in ("commands", "write", "repo", "search", "read", "hub")),
     *(
         f"misakanet.node.{name}"
         for name in ("plans.adding", "plans.importing", "clone.setup", "clone.health")
@@ -27,7 +28,16 @@ _PRELOADED_FOR_HUB = [
     *("misakanet.master.server", "misakanet.agents.mcp.server"),
 ]
 _STEPS = {"open", "os.rename", "os.remove", "os.link", "subprocess.Popen", "sqlite3.connect"}
-_PLUMBING = {"repo", "files", "objects", "dead_locks", "lesson_files", "queries", "database"}
+_PLUMBING = {
+    "repo",
+    "program",
+    "files",
+    "objects",
+    "dead_locks",
+    "lesson_files",
+    "queries",
+    "database",
+}
 _LONGEST_DELAY = 0.05
 _PATIENCE = 300
 
@@ -66,12 +76,16 @@ def choose_moment(random, whole_run, everything):
     return Moment(step, random.uniform(0, min(gaps[step], _LONGEST_DELAY)), everything)
 
 
-def run(args, log, moment=None, alongside=None):
-    """`alongside` is started with the process's id, and gives a function that waits for it."""
+def run(args, log, moment=None, alongside=None, stdin=""):
+    """`alongside` is started with the process's id, and gives a function that waits for it.
+
+    `args` are those of `misaka`, or `-m` with a module and its own.
+    """
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(_PRELOADED)
     steps, report = context.Pipe(duplex=False)
     log.write_text("")
+    log.with_suffix(".in").write_text(stdin)
     arguments = (list(map(str, args)), dict(os.environ), str(log), report)
     process = context.Process(target=_be_the_command, args=arguments)
     process.start()
@@ -120,8 +134,8 @@ def detached_children(parent):
 
 
 def _be_the_command(args, environment, log, report):
-    from misakanet.cli.main import cli
-    from misakanet.cli.main import run as run_command
+    from misakanet.cli.commands import cli
+    from misakanet.cli.commands import run as run_command
 
     os.setsid()
     os.environ.clear()
@@ -130,13 +144,20 @@ def _be_the_command(args, environment, log, report):
     with open(log, "ab") as stream:
         os.dup2(stream.fileno(), 1)
         os.dup2(stream.fileno(), 2)
+    with Path(log).with_suffix(".in").open("rb") as stream:
+        os.dup2(stream.fileno(), 0)
+    sys.stdin = os.fdopen(0)
 
     def on_event(event, _):
         if event in _STEPS and (stage := _stage(sys._getframe(1))):
             report.send((time.monotonic(), stage))
 
     sys.addaudithook(on_event)
-    run_command(cli, "misaka", args)
+    if args[0] == "-m":
+        sys.argv = args[1:]
+        runpy.run_module(args[1], run_name="__main__")
+    else:
+        run_command(cli, "misaka", args)
 
 
 def _stage(frame):
