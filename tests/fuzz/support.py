@@ -54,8 +54,8 @@ values = st.recursive(
 
 def command(node, *args, may_refuse=False):
     """Run it in this process. It may not crash, nor print what a terminal would act on."""
-    words = ["--repo", str(node.root), "--node", node.name, *map(str, args)]
-    done = CliRunner().invoke(cli, words)
+    options = ["--repo", str(node.root), "--node", node.name] if node else []
+    done = CliRunner().invoke(cli, [*options, *map(str, args)])
     if done.exception and not isinstance(done.exception, SystemExit):
         if not (may_refuse and isinstance(done.exception, MisakaError)):
             done.exception.add_note(f"In `misaka {args}`")
@@ -75,6 +75,8 @@ def read_everything(node):
         return command(node, *args, "--json", *last, may_refuse=name is not None)
 
     for args in ("search walrus --all --explain", "graph stats", "inbox", "stats", "status"):
+        both(*args.split())
+    for args in ("overview --no-fetch", "gaps --all", "undo --by ann --since 2000-01-01"):
         both(*args.split())
     command(node, "graph", "export")
     command(node, "doctor", may_refuse=True)

@@ -50,7 +50,7 @@ INDEX = index_of(*DOZEN)
 @examples(300)
 @given(commands, outputs, st.sampled_from([True, False, None]))
 def test_any_call_is_diagnosed_and_searched(line, output, failed):
-    TRIED["failures"] += 1
+    TRIED["Failed commands with their output"] += 1
     command = parse_command(line)
     failure = diagnose(command, output, failed)
     seen = observe(Call("", line, output, failed), failure, Identity(), follow=True)

@@ -19,14 +19,8 @@ from misakanet.storage.manifests import parse_manifest
 from misakanet.storage.swarm_file import parse_swarm
 from misakanet.sync.issues.report import Feedback, read_report
 from misakanet.sync.issues.tracker import Issue
-from tests.fuzz.strategies import HEADER_KEYS, events, headers
+from tests.fuzz.strategies import HEADER_KEYS, SYNTAX, damaged, events, headers
 from tests.fuzz.support import TRIED, UNSAFE, examples, spliced, texts, values
-
-SYNTAX = (
-    *("{", "}", "[", "]", ",", ": ", ":", "\n", "\n  ", "\n- ", "? ", " # ", "|\n", ">-\n", '"'),
-    *("&a ", "*a", "<<: ", "!!set ", "!!binary ", "!!timestamp ", "!!int ", "!!float ", "!!omap "),
-    *("!!python/object:os.system ", "!x ", "%YAML 1.1\n", "---\n", "...\n", "\\ud800", "null"),
-)
 
 
 def documents(*keys):
@@ -36,27 +30,29 @@ def documents(*keys):
     return st.lists(line, max_size=5).map("\n".join) | damaged(objects) | spliced(*SYNTAX, *keys)
 
 
-@st.composite
-def damaged(draw, whole):
-    text = draw(whole)
-    start = draw(st.integers(0, len(text)))
-    end = start + draw(st.sampled_from([0, 0, 1, 5, len(text)]))
-    return text[:start] + draw(st.sampled_from(["", "", "", *SYNTAX])) + text[end:]
-
-
 def is_storable(value):
     return bool(json.dumps(value, ensure_ascii=False, allow_nan=False).encode())
 
 
+def as_toml(header):
+    return "\n".join(f"{key} = {json.dumps(value)}" for key, value in header.items())
+
+
+FORMS = (
+    *("---\n{}\n---\n{}", "---\n{}\n{}", "{}\n{}", "---{}---\n---\n{}\n---\n"),
+    "+++\n{}\n+++\n{}",
+)
+
+
 @examples(300)
 @given(
-    documents(*HEADER_KEYS) | headers().map(json.dumps),
-    st.sampled_from(["---\n{}\n---\n{}", "---\n{}\n{}", "{}\n{}", "---{}---\n---\n{}\n---\n"]),
+    documents(*HEADER_KEYS) | headers().map(json.dumps) | headers().map(as_toml),
+    st.sampled_from(FORMS),
     texts,
     st.sampled_from(["utf-8", "utf-8", "utf-8-sig", "utf-16", "gb18030"]),
 )
 def test_any_header_gives_a_lesson_that_survives_being_written_back(head, form, body, encoding):
-    TRIED["headers"] += 1
+    TRIED["Lesson headers"] += 1
     lesson = parse_lesson("lessons/a/b.md", decode(form.format(head, body).encode(encoding)))
     assert 0 < len(lesson.title) <= limits.TITLE_CHARS and len(lesson.tags) <= limits.TAGS
     assert not UNSAFE.search("".join((lesson.id, lesson.title, lesson.domain, *lesson.tags)))
@@ -68,7 +64,7 @@ def test_any_header_gives_a_lesson_that_survives_being_written_back(head, form, 
 @examples(100)
 @given(st.binary(max_size=200), st.sampled_from([b"", b"---\n", b"\xff\xfe", b"\xef\xbb\xbf{"]))
 def test_any_bytes_give_a_lesson(data, start):
-    TRIED["files of random bytes"] += 1
+    TRIED["Lessons of random bytes"] += 1
     lesson = parse_lesson("lessons/b.md", decode(start + data))
     assert lesson.title and is_storable([lesson.to_json(), lesson.body])
 
@@ -76,7 +72,7 @@ def test_any_bytes_give_a_lesson(data, start):
 @examples(200)
 @given(st.data(), events())
 def test_a_damaged_event_is_refused_or_is_still_the_same_event(data, event):
-    TRIED["events"] += 1
+    TRIED["Events"] += 1
     assert parse_event(event.path, event.render()) == event
     changed = st.dictionaries(st.sampled_from(["type", "seq", *SHAPES[event.type]]), values)
     text = data.draw(
@@ -105,7 +101,7 @@ manifests = st.fixed_dictionaries(
 @examples(200)
 @given(documents("skills", "agent_id", "type", "payload", *SKILL_KEYS) | manifests.map(json.dumps))
 def test_any_manifest_is_refused_or_gives_valid_events(text):
-    TRIED["manifests"] += 1
+    TRIED["Manifests"] += 1
     try:
         report = SkillIndexer([], ()).process_manifest(parse_manifest(text, "a file"), "me")
     except InvalidInput:
@@ -132,7 +128,7 @@ reports = st.fixed_dictionaries(
 @examples(300)
 @given(damaged(reports.map(json.dumps)) | spliced(*FORM, *FORM), st.sampled_from(["", "```json\n"]))
 def test_any_issue_body_is_refused_or_gives_a_clean_report(body, fence):
-    TRIED["issue bodies"] += 1
+    TRIED["Issue bodies"] += 1
     try:
         report = read_report(Issue(1, "feedback: x", fence + body, "someone", (), 0, "", "", ""))
     except InvalidInput as refusal:
@@ -175,6 +171,6 @@ def test_a_chat_message_is_a_verdict_only_if_it_names_one_choice(message):
 @examples(100)
 @given(documents("format", "name"))
 def test_any_swarm_file_gives_a_format_and_a_safe_name(text):
-    TRIED["swarm files"] += 1
+    TRIED["swarm.yaml files"] += 1
     swarm = parse_swarm(text, "fallback")
     assert swarm.format >= 0 and swarm.name and not UNSAFE.search(swarm.name)

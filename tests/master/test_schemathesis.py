@@ -42,6 +42,9 @@ def test_generated_requests_get_only_documented_answers(swarm, hub):
     )
     print(done.stdout)
     assert done.returncode == 0, done.stderr
-    assert int(re.search(r"(\d+) generated", done.stdout)[1]) > 100
+    requests = int(re.search(r"(\d+) generated", done.stdout)[1])
+    tested, total = re.search(r"Selected: (\d+)/(\d+)", done.stdout).groups()
+    print(f"| Operations of the API | {tested} of {total} |\n| Requests | {requests:,} |")
+    assert requests > 100
     assert hub.node.events("agent"), "no generated write got through"
     assert hub.post("/sync/trigger", token)["status"] == "synced"
