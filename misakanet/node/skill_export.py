@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from misakanet.errors import InvalidInput
-from misakanet.files import read_text, write_atomic
+from misakanet.files import is_temporary, read_text, write_atomic
 from misakanet.model import limits
 from misakanet.model.skill_file import folder_name, is_copy, render_skill
 from misakanet.node.results import Shown
@@ -53,7 +53,9 @@ def _obstacle(path: Path, present: str, skill_id: str) -> str:
     folder = path.parent
     if folder.is_symlink() or path.is_symlink():
         return f"{folder} leads elsewhere through a link. Move it away first"
-    is_free = not os.path.lexists(folder) or (folder.is_dir() and not any(folder.iterdir()))
+    # An export that was killed may have left its temporary file.
+    is_empty = folder.is_dir() and all(is_temporary(each.name) for each in folder.iterdir())
+    is_free = is_empty or not os.path.lexists(folder)
     if is_free or is_copy(present, skill_id):
         return ""
     return f"{folder} holds another skill, or one that was edited. Move it away first"

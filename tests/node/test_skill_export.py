@@ -1,6 +1,7 @@
 import pytest
 import yaml
 
+from misakanet.files import temporary_name
 from misakanet.model.skill_file import folder_name
 from tests.support import misaka, misaka_json
 
@@ -64,6 +65,13 @@ def test_nothing_of_the_users_is_written_over_or_into(node, tmp_path, kind):
     done = misaka("skill", "export", "ship-it", "--to", "out", node=node, cwd=tmp_path, expect=1)
     assert "Move it away" in done.stderr
     assert {p.read_text() for p in (tmp_path / "out").rglob("*") if p.is_file()} <= {"Mine."}
+
+
+def test_what_a_killed_export_left_is_not_in_the_way(node, tmp_path):
+    node.submit_skills({"skills": [PLAIN]})
+    (tmp_path / "out/ship-it").mkdir(parents=True)
+    (tmp_path / "out/ship-it" / temporary_name()).touch()
+    assert export(node, tmp_path / "out", "ship-it") == [("added", "")]
 
 
 def test_a_peers_skill_gets_no_tools_or_hooks_and_runs_nothing(node, tmp_path):
