@@ -80,7 +80,7 @@ class Publish(Scene):
 
 
 class Undo(Scene):
-    """A bad node has added a lesson, rewritten one and flagged it. All is undone, or nothing."""
+    """A bad node has added a lesson, rewritten one and flagged it. A second run ends the job."""
 
     killed = "`undo`"
 
@@ -99,19 +99,19 @@ class Undo(Scene):
         return self.command(*self.words)
 
     def undone(self):
+        """Whether each of the three is undone."""
         self.must("sync")
         node = Node(self.root)
         is_restored = int(WHOLE.findall(node.show(self.good).lesson.body)[0]) not in self.deleted
-        return {is_restored, node.show(self.junk).lesson.retired, not node.events("vote")}
+        return is_restored, node.show(self.junk).lesson.retired, not node.events("vote")
 
     def recover(self, run):
         self.any_next_command()
-        undone = self.undone()
-        assert len(undone) == 1, "half of it was shared"
-        if undone == {False}:
-            assert run.killed
+        is_restored, is_retired, is_withdrawn = self.undone()
+        assert is_restored == is_retired >= is_withdrawn, "the lessons were not undone first"
+        if run.killed:
             self.must(*self.words)
-        assert self.undone() == {True}
+        assert all(self.undone())
         self.check()
 
 
