@@ -84,7 +84,7 @@ def _listen(config: Config) -> socket.socket:
     host, port = config.text("hub.host"), config.integer("hub.port")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except (OSError, UnicodeError, TypeError) as error:
         code = getattr(error, "errno", None)
         if code == errno.EADDRINUSE:
@@ -94,3 +94,6 @@ def _listen(config: Config) -> socket.socket:
         else:
             reason = "it is not an address of this machine. Correct hub.host"
         raise MisakaError(f"Cannot listen on {host}:{port}: {reason}.") from None
+    # Connections inherit this. Without it, a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
