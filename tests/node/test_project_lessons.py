@@ -29,7 +29,7 @@ def test_it_is_pointed_to_in_any_clone_or_worktree_of_its_project_and_nowhere_el
     (tmp_path / "other").mkdir()
     namesake = project(tmp_path / "other/shop", "git@example.com:rival/shop.git")
     pointed = [
-        name in told(node, each)
+        name[:8] in told(node, each)
         for each in (shop, tmp_path / "tree", over_https, namesake, tmp_path)
     ]
     assert pointed == [True, True, True, False, False]
@@ -46,7 +46,7 @@ def test_a_project_with_no_shared_remote_is_known_by_its_first_commit(node, shop
     git(shop, "remote", "remove", "origin")
     git(tmp_path, "clone", shop, "copy")
     name = misaka_json("add", "--project", "-t", TITLE, BODY, cwd=tmp_path / "copy")["id"]
-    assert name in told(node, shop) and str(tmp_path) not in str(node.show(name).lesson.header)
+    assert name[:8] in told(node, shop) and str(tmp_path) not in str(node.show(name).lesson.header)
     assert "git repo" in misaka("add", "--project", "-t", "T", "Text.", expect=1).stderr
 
 
@@ -67,10 +67,10 @@ def test_it_is_possibly_stale_once_a_file_that_it_cites_is_gone(node, shop):
 def test_a_lesson_is_not_pointed_to_after_its_last_day(node):
     name = misaka_json("add", "-t", TITLE, BODY, "--expires", "2031-05-06")["id"]
     node.clock = lambda: datetime(2031, 5, 6, 23, tzinfo=UTC)
-    assert name in told(node, "")
+    assert name[:8] in told(node, "")
     node.clock = lambda: datetime(2031, 5, 7, tzinfo=UTC)
     assert told(node, "") == "" and node.search(ERROR).hits[0].caveat == "expired on 2031-05-06"
     assert [each.id for each in node.stats().stale] == [name]
     misaka("edit", name, "--expires", "")
-    assert name in told(node, "")
+    assert name[:8] in told(node, "")
     assert "2030-12-31" in misaka("edit", name, "--expires", "soon", expect=1).stderr

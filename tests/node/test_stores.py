@@ -114,7 +114,7 @@ def test_a_followed_store_is_never_written_and_votes_on_it_stay_private(swarm, n
     misaka("flag", name, "--reason", "unrelated", "--error", ERROR)
     assert Agent(node).fails("python app.py", ERROR) == ""
     misaka("sync")
-    assert name not in swarm.remote_history()
+    assert name[:8] not in swarm.remote_history()
     assert (git(public, "rev-parse", "HEAD"), git(public, "status", "--porcelain")) == (head, "")
 
 

@@ -108,7 +108,7 @@ def test_a_fix_is_learnt_recalled_shared_and_briefed(swarm, home, tmp_path, monk
         differences = {"last_seen": ANY, "lesson": None, "call": call}
         assert peer.fix(fix.id).to_json() == before.to_json() | differences
     pointer = Agent(peer).fails("python app.py", before.error)
-    assert before.lesson in pointer and "--alone" in pointer
+    assert before.lesson[:8] in pointer and "--alone" in pointer
 
 
 @pytest.mark.parametrize("make", EVERY)
