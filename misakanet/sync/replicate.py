@@ -85,12 +85,12 @@ class Replicator:
         self.fence = fence
         self.timeout = timeout
         self.branch = knowledge_branch(repo)
-        self.remote = Remote(repo, self.branch.name, timeout)
+        self.remote = remote = Remote(repo, self.branch.name, timeout)
         self.memory = RemoteMemory(repo, self.remote)
         self.review = Review(repo, self.remote, node)
         self.remote.proposal = self.review.proposal.branch if self.review.proposal.offered else ""
         self.result = Exchange()
-        self._requests = cache(lambda: requests_for(self.remote.url))
+        self._requests = cache(lambda: requests_for(remote.url))
         self._is_refused = False
 
     def exchange(
