@@ -29,7 +29,12 @@ from misakanet.node.registry import TEAM
 )
 @click.option("-d", "--domain", default="", help="Only this domain.")
 @click.option("--tag", "tags", multiple=True, help="Only lessons with this tag. May be repeated.")
-@click.option("--all", "include_all", is_flag=True, help="Also retired lessons, losers and copies.")
+@click.option(
+    "--all",
+    "include_all",
+    is_flag=True,
+    help="Also those that are retired, lost a case or are copies.",
+)
 @click.option(
     "--explain", is_flag=True, help="Show how a log was read, and the factors of each score."
 )

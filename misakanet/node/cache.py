@@ -51,7 +51,7 @@ class Cache:
         self._disk_failed_at = 0.0
         self._lock = threading.RLock()
         self._build = Build(root, folder)
-        self._is_behind = False
+        self._is_behind = self._hands_over = False
         self._active: Catalog | None = None
         self._refresher: Refresher | None = None
         self._inode = 0
@@ -61,14 +61,22 @@ class Cache:
         self._semantic: tuple[TextIndex, str, SemanticEngine] | None = None
         self._embedded = ""
 
-    def use(self, task: Callable[[Catalog], T], thorough: bool = False, wait: bool = True) -> T:
+    def use(
+        self,
+        task: Callable[[Catalog], T],
+        thorough: bool = False,
+        wait: bool = True,
+        hand_over: bool = False,
+    ) -> T:
         """Run a task that only reads, on a fresh catalog. It is run again after any repair.
 
-        With `wait` off, large work is left to a background process, and the task sees what is done.
+        With `wait` off, the task sees what another process has built so far. With `hand_over` as
+        well, large work is left to a background process.
         """
         with self._lock:
             if self._active:
                 return task(self._active)
+            self._hands_over = hand_over
             if self.in_memory and time.monotonic() - self._disk_failed_at >= _MEMORY_SECONDS:
                 self._try_the_disk_again(wait)
             for remedy in (self._close, self._discard, self._give_up_on_disk):
@@ -95,7 +103,7 @@ class Cache:
     @contextmanager
     def _large(self, wait: bool) -> Iterator[Mapper]:
         """Around large work, which other processes share. Raises Busy if it was handed over."""
-        if not (wait or self.in_memory):
+        if self._hands_over and not (wait or self.in_memory):
             self._is_behind = True
             self._build.start()
             raise Busy

@@ -49,7 +49,7 @@ class Reading(StoreSet):
 
         `include_all` also returns retired lessons, losers and copies as themselves. `hide_drafts`
         leaves drafts out unless nothing else matches. `semantic` defaults to the config.
-        With `wait` off, a large index is built in the background, and searched as far as it has
+        With `wait` off, an index that another process is building is searched as far as it has
         come. A log is graded as the `failure` that it shows, which by default is read from it.
         """
         if not 1 <= top <= MAX_RESULTS:

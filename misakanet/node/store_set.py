@@ -40,7 +40,7 @@ class StoreSet(Workspace):
         """Whether a read would be quick. Any large build of a cache is left to the background."""
 
         def ask(store: Self) -> bool:
-            return store._read(store._cache.is_ready, wait=False)
+            return store.building_in_background()._read(store._cache.is_ready, wait=False)
 
         return all([ask(self), *(answer for _, answer in self._ask_others(ask, []))])
 

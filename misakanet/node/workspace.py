@@ -89,7 +89,7 @@ class Workspace:
         self.cache_dir: Path = cache_dir() / key
         self._cache = Cache(self.root, self.cache_dir)
         self._latest = _Latest()
-        self._is_agent = False
+        self._is_agent = self._hands_over = False
         self._may_keep = True
         self._own_name = self.name
 
@@ -109,6 +109,12 @@ class Workspace:
         """The same node, for a writer that may not declare false alarms, by name or by mark."""
         other = copy.copy(self)
         other._may_keep = False
+        return other
+
+    def building_in_background(self) -> Self:
+        """The same node, but `search(wait=False)` leaves a large index to another process."""
+        other = copy.copy(self)
+        other._hands_over = True
         return other
 
     def on_progress(self, progress: Progress) -> None:
@@ -147,7 +153,7 @@ class Workspace:
             catalog.own_events = own_events
             return task(catalog)
 
-        return self._cache.use(run, thorough, wait)
+        return self._cache.use(run, thorough, wait, self._hands_over)
 
     def _survey(self) -> "Survey":
         """Every lesson with its votes. The first call reads them all, and later ones the news."""

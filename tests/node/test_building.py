@@ -43,7 +43,7 @@ def starts(monkeypatch):
 
 
 def found(node, query="walrus"):
-    return len(node.search(query, top=3, wait=False).hits)
+    return len(node.building_in_background().search(query, top=3, wait=False).hits)
 
 
 def test_hooks_alone_get_a_cold_cache_built(cold):
@@ -72,6 +72,10 @@ def test_during_a_build_a_hook_starts_none_and_recalls_a_fix(cold, starts):
         Agent(cold).fixes()
         assert "--quick" in Agent(cold).fails()
     assert not starts
+
+
+def test_a_search_that_did_not_ask_for_the_background_builds_the_index_itself(cold, starts):
+    assert len(cold.search("walrus", top=3, wait=False).hits) == 3 and not starts
 
 
 def test_a_session_waits_for_no_store(node, cold, starts):

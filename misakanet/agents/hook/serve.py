@@ -90,7 +90,9 @@ def respond(event: HostEvent, open_node: Callable[[], "Node"], reporter: str) ->
         from misakanet.agents.hook.lookup import point
 
         node = open_node.for_reading() if isinstance(open_node, NodeOpener) else open_node()
-        pointers = point(node, event, failure, reporter, once=bool(event.session))
+        pointers = point(
+            node.building_in_background(), event, failure, reporter, once=bool(event.session)
+        )
         return "\n".join(filter(None, (pointers, node.adoption_notice())))
     text = ""
     if is_marked(OPEN_FAILURE, event.session):
