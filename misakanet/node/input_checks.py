@@ -65,8 +65,8 @@ def project_fields(folder: str | None, text: str) -> Header:
     portable = [name for name in names if not os.path.isabs(name) and not name.startswith(".")]
     if not portable:
         raise InvalidInput(
-            "A project's lesson is written inside its git repo, which needs a remote or a commit. "
-            "Go there, or add it for every project."
+            "Add a project's lesson from inside that project's git repo, which needs a remote or "
+            "a commit. Go there, or add the lesson for every project."
         )
     bases = (top, os.path.realpath(folder or "."))
     places = (
