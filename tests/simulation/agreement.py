@@ -4,6 +4,7 @@ from collections import Counter
 
 from misakanet.model.lesson import path_id
 from tests.simulation.agent_work import own_events
+from tests.simulation.curating import NOTES
 from tests.simulation.operations import PLACES, TITLES, WORDS
 from tests.simulation.world import START, errors_in, files
 from tests.support import git
@@ -13,12 +14,13 @@ _UNFINISHED = ("*.lock", "refs/**/*.lock", "MERGE_HEAD", "rebase-*", "misaka/che
 
 def settle_and_check(world):
     world.offline.clear()
-    world.days_later.update(node.name for node in world.nodes)  # Counts go out once a day.
-    for node in (*world.nodes, *world.nodes[:-1]):
-        with world.turn(node):
-            report = node.sync()
-        world.events.update(files(node, f"events/{node.name}/*/*.json"))
-        assert (report.problem, report.delivery.state, report.held) == ("", "shared", ())
+    _sync_each(world, world.nodes)
+    if world.pointers:
+        # Counts go out once a day, and only for the lessons that the node has by then.
+        _sync_each(world, world.nodes[:-1])
+        world.days_later.update(node.name for node in world.nodes)
+        _sync_each(world, world.nodes)
+    _sync_each(world, world.nodes[:-1])
     refs = git(world.swarm.remote, "for-each-ref", "--format=%(objectname) %(refname)").split()
     assert refs[1:] == ["refs/heads/main"], f"inboxes were left: {refs}"
 
@@ -38,6 +40,14 @@ def settle_and_check(world):
     _check_sense(newcomer)
     _check_counts(world, newcomer)
     _count_merges(world, newcomer)
+
+
+def _sync_each(world, nodes):
+    for node in nodes:
+        with world.turn(node):
+            report = node.sync()
+        world.events.update(files(node, f"events/{node.name}/*/*.json"))
+        assert (report.problem, report.delivery.state, report.held) == ("", "shared", ())
 
 
 def check_clone(world, node):
@@ -108,7 +118,7 @@ def _check_sense(node):
     index = (node.root / "lessons/index.md").read_text("utf-8") if lessons else ""
     assert index.count("\n- [") >= len(node.lessons())
     # Files written at one path at different times share the id that the path implies.
-    implied = {path_id(f"lessons/{place}.md") for place in PLACES}
+    implied = {path_id(f"lessons/{place}.md") for place in (*PLACES, *NOTES)}
     ids = Counter(each.id for each in lessons if each.id not in implied)
     assert max(ids.values(), default=1) == 1, f"an id is repeated: {ids.most_common(1)}"
     cases = [{each.path for each in case.versions} for case in node.cases()]

@@ -6,12 +6,13 @@ from tests.simulation.operations import TITLES, Done, add, foresee, sync
 from tests.simulation.world import bodies, errors_in, files
 from tests.support import git
 
+NOTES = ["tips", "howto"]
 _IMAGE = b"\x89PNG\r\n\x1a\n" + bytes(range(64))
 
 
 def import_note(turn):
     """A new note, or a new text for one that this node has imported. Nodes share file names."""
-    name, world = turn.pick(["tips", "howto"]), turn.world
+    name, world = turn.pick(NOTES), turn.world
     note = world.swarm.folder / f"notes-{turn.node.name}/{name}.md"
     note.parent.mkdir(exist_ok=True)
     before = note.read_text().partition("\n---\n")[2].strip() if note.exists() else ""
