@@ -161,3 +161,13 @@ def test_undoing_a_move_leaves_one_file_with_the_id(pair, is_rewritten):
     settle(good, bad)
     [left] = bad.lessons(include_all=True)
     assert left.path == ("lessons/moved.md" if is_rewritten else lesson.path) and not left.retired
+
+
+@pytest.mark.parametrize("text", ["Wait for it.", "Or retry."])
+def test_adding_under_a_title_does_not_write_over_what_a_mute_hides(pair, text):
+    good, bad, lesson = pair
+    bad.edit(lesson.id, "Walrus.")
+    good.sync()
+    good.mute("bad")
+    assert text in good.add("Locks", text, error=ERROR).lesson.body
+    assert "Walrus." in (good.root / lesson.path).read_text()

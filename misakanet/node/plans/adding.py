@@ -60,7 +60,8 @@ class Addition:
         text = f"\n{normalise(self.body)}\n"
         holder = next((each for each in namesakes if text in f"\n{normalise(each.body)}\n"), None)
         # Both sides of a fork name this node as their source, so prefer the one that it wrote.
-        started = [each for each in namesakes if each.source == self.node]
+        # Where a mute shows an earlier text, appending to it would replace the one in the file.
+        started = [e for e in namesakes if e.source == self.node and not catalog.stand_in(e.path)]
         own = min(started, key=lambda each: each.author != self.node, default=None)
         if holder:
             lesson, outcome = self._repeat(change, catalog, holder)
@@ -99,7 +100,8 @@ class Addition:
     def _repeat(self, change: Change, catalog: Catalog, holder: Lesson) -> tuple[Lesson, str]:
         """A lesson already holds this text. It may still gain a vote, or the error."""
         change.vouched = [holder.path]
-        header = self._with_error(holder.full_header()) if is_author(self.node, holder) else None
+        may_edit = is_author(self.node, holder) and not catalog.stand_in(holder.path)
+        header = self._with_error(holder.full_header()) if may_edit else None
         if header and header != holder.full_header():
             return change.put(holder.path, header, holder.body), "edited"
         if would_count(catalog, holder, self.node, "confirm"):
