@@ -57,7 +57,8 @@ def check_clone(world, node):
     assert not [file for each in _UNFINISHED for file in (node.root / ".git").glob(each)]
     found = set(files(node, "events/**/*.json"))
     assert world.events - world.withdrawn <= found, "events were lost"
-    assert found <= world.events - world.withdrawn, "events came back, or from nowhere"
+    gone = world.withdrawn - world.put_back  # An undo can itself be undone.
+    assert found <= world.events - gone, "events came back, or from nowhere"
     errors = {error for path in files(node, "lessons/**/*.md") for error in errors_in(node, path)}
     assert not (lost := world.errors.owed() - errors), f"errors were lost: {lost}"
 

@@ -104,6 +104,7 @@ def undo(turn):
     withdrawn = events - set(files(node, "events/**/*.json"))
     assert all(path.startswith(f"events/{other}/") for path in withdrawn)
     world.withdrawn |= withdrawn
+    world.put_back |= set(files(node, "events/**/*.json")) - events
     return Done(node.deliver() if turn.push else None)
 
 

@@ -32,7 +32,7 @@ class World:
         """Of the errors that are recorded in lessons' headers."""
         self.pointers = Counter()
         """How often the hook pointed to a lesson, by node and id."""
-        self.days_later, self.withdrawn = Counter(), set()
+        self.days_later, self.withdrawn, self.put_back = Counter(), set(), set()
         self.step, self.offline, self.events = 0, set(), set()
         self._before_push, self._serial = {}, 0
         self._patches = ExitStack()
