@@ -28,4 +28,4 @@ jobs:
       - if: runner.os == 'Windows'
         run: choco install make --no-progress
       - run: make demo PYTHON=python
-      - run: make test PYTHON=python
+      - run: make test PYTHON=python ARGS='-m ""'

@@ -232,6 +232,17 @@ def test_a_damaged_or_unusable_memory_does_not_cost_the_pointer(node, lesson):
     assert lesson.id[:8] in hook(node, failure())
 
 
+def test_a_hook_line_means_the_same_with_and_without_click(node, lesson, home):
+    def said(*options):
+        event = json.dumps(failure() | {"session_id": options[0]})
+        words = (*options, "--env", "MISAKA_HOME", home / "other", "hook", "claude")
+        return misaka(*words, stdin=event).stdout
+
+    # Only click reads an option with an equals sign.
+    assert said("--repo", node.root) == said(f"--repo={node.root}") != ""
+    assert (home / "other/state/fixes.db").exists()
+
+
 @pytest.mark.parametrize(
     ("event", "unwanted"),
     [
