@@ -5,11 +5,14 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.helper_processes import measure_with_workers
 from benchmarks.processes import BARE_PYTHON, FLOOR, Cost, git, measure, misaka, table
+from benchmarks.quality import DATA, read_rows
 from benchmarks.stores import Generator, write
 from misakanet import Node
 
@@ -120,21 +123,33 @@ def searching(stores: list[Store], queries: list[str]) -> None:
     table(["Lessons", "Whole process", "ms", "To the baseline", "Peak MB"], rows())
 
 
-def serving(stores: list[Store], queries: list[str]) -> None:
+def _search_times(root: Path, earlier: list[str], queries: list[str]) -> list[float]:
     clock = time.process_time if os.environ.get("BENCH_CPU") else time.perf_counter
+    node, times = Node(root), []
+    for query in earlier:
+        node.search(query, top=5)
+    for query in queries * (2 if len(queries) < 2 else 1):
+        start = clock()
+        node.search(query, top=5)
+        times.append((clock() - start) * 1000)
+    return times
+
+
+def serving(stores: list[Store], queries: list[str]) -> None:
+    """In a process that has just started, and in one that has answered other queries."""
+    others = {row["query"] for row in read_rows(DATA / "queries-tuning.jsonl")} - set(queries)
 
     def row(store: Store) -> list[str]:
-        node, times = Node(store.root), []
-        node.search("warm up")
-        for query in queries * (2 if len(queries) < 2 else 1):
-            start = clock()
-            node.search(query, top=5)
-            times.append((clock() - start) * 1000)
-        return [store.label, f"{median(times):.1f}", f"{quantiles(times, n=20)[-1]:.1f}"]
+        cells = [store.label]
+        for earlier in (["warm up"], sorted(others)):
+            # A process of its own, so that no cache has met these queries.
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                times = process.submit(_search_times, store.root, earlier, queries).result()
+            cells.append(f"{median(times):.1f}, {quantiles(times, n=20)[-1]:.1f}")
+        return cells
 
-    table(
-        ["Lessons", "Search in a running process, median ms", "95th percentile"], map(row, stores)
-    )
+    heads = ["Search in a new server: median ms, 95th percentile", "After other queries"]
+    table(["Lessons", *heads], map(row, stores))
 
 
 def pulling(stores: list[Store], queries: list[str]) -> None:
