@@ -9,6 +9,7 @@ from misakanet.cli.output import note, say
 from misakanet.cli.repo import stop_signal
 from misakanet.cli.wording import counted
 from misakanet.errors import MisakaError, MissingExtra
+from misakanet.heap import keep_heap_small
 from misakanet.hub.service import HubService
 from misakanet.model.text import printable
 from misakanet.redaction.redact import redact
@@ -51,6 +52,7 @@ def until_stopped(service: HubService) -> None:
     # Refuse before taking the lease or announcing anything.
     if not all(find_spec(module) for module in ("fastapi", "uvicorn")):
         raise MissingExtra("The hub's web server", "hub")
+    keep_heap_small()
     _start_log()
     stop = stop_signal()
     if hasattr(signal, "SIGHUP"):

@@ -173,6 +173,9 @@ def _note_report(report: SyncReport) -> None:
 @pass_node
 def watch(node: Node, interval: float, polling: bool, as_json: bool) -> None:
     """Keep pulling, and print each lesson as it arrives."""
+    from misakanet.heap import keep_heap_small
+
+    keep_heap_small()
     node.watch(
         lambda news: print_news(news, as_json),
         interval=interval,

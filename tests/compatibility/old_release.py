@@ -7,7 +7,9 @@ import subprocess
 import sys
 import tarfile
 
-from tests.support import PROJECT, missing
+import pytest
+
+from tests.support import PROJECT
 
 COMMIT = "53e4acc"
 
@@ -17,7 +19,8 @@ class OldRelease:
         command = ["git", "-C", PROJECT, "archive", COMMIT, "misakanet"]
         archive = subprocess.run(command, capture_output=True)
         if archive.returncode:
-            missing(f"this repo's history, with commit {COMMIT},")
+            # Unlike a program, the history is nothing that CI could install.
+            pytest.skip(f"this checkout's history lacks commit {COMMIT}")
         with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
             # Python has the filter since 3.11.4, and warns without it since 3.12.
             files.extraction_filter = getattr(tarfile, "data_filter", None)

@@ -11,9 +11,9 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from mcp.types import JSONRPCError, JSONRPCRequest, JSONRPCResponse
 
-from misakanet.agents.mcp.heap import keep_heap_small
 from misakanet.agents.mcp.server import build_server
 from misakanet.errors import MisakaError
+from misakanet.heap import keep_heap_small
 
 if TYPE_CHECKING:
     from misakanet.node import Node
