@@ -163,6 +163,27 @@ def test_undoing_a_move_leaves_one_file_with_the_id(pair, is_rewritten):
     assert left.path == ("lessons/moved.md" if is_rewritten else lesson.path) and not left.retired
 
 
+def test_undoing_a_move_over_another_lesson_brings_both_back(pair):
+    good, bad, lesson = pair
+    other = bad.add("Walrus", "It has tusks.").lesson
+    start = git(bad.root, "rev-parse", "HEAD")
+    (bad.root / lesson.path).replace(bad.root / other.path)
+    settle(bad, good)
+    good.undo("bad", start, write=True)
+    assert {(e.id, e.path) for e in good.lessons()} == {(e.id, e.path) for e in (lesson, other)}
+
+
+def test_a_deleted_lesson_comes_back_though_an_older_file_shares_its_id(pair):
+    good, bad, lesson = pair
+    text = (good.root / lesson.path).read_text()
+    (good.root / "lessons/copy.md").write_text(text.replace("Locks", "Walrus"))
+    settle(good, bad)
+    (bad.root / lesson.path).unlink()
+    settle(bad, good)
+    good.undo("bad", "1d", write=True)
+    assert {each.title for each in good.lessons()} == {"Locks", "Walrus"}
+
+
 @pytest.mark.parametrize("text", ["Wait for it.", "Or retry."])
 def test_adding_under_a_title_does_not_write_over_what_a_mute_hides(pair, text):
     good, bad, lesson = pair

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from misakanet.errors import InvalidInput
-from misakanet.model import layout
+from misakanet.model import layout, limits
 from misakanet.model.events import parse_event
 from misakanet.model.lesson import format_time, parse_lesson
+from misakanet.model.text import decode
 from misakanet.node.plans.change import Change
 from misakanet.redaction.false_alarms import FalseAlarms, declared
 from misakanet.storage.git.authorship import Reversal, reversals
+from misakanet.storage.git.objects import read_file_at
 from misakanet.storage.git.repo import Repo, is_clone
 from misakanet.storage.git.work_tree import differences
 from misakanet.storage.lesson_files import read_file, read_lesson
@@ -45,8 +47,8 @@ def plan_undo(
     # Git has no copy of a hand edit that is not yet committed.
     edited = {path for paths in differences(Repo(root)) for path in paths} if found else set()
     added = {each.path for each in found if each.before is None and not each.is_built_on} - edited
-    moves = _moves(root, found, added, paths_of)
-    for path, before, is_built_on in found:
+    moves = _moves(root, found, added, edited, paths_of)
+    for path, before, is_built_on, _ in found:
         if path in moves and (moves[path] not in added or path in edited):
             continue  # It was not lost, and putting it back would give two files one id.
         if is_built_on or (before is not None and path in edited):
@@ -73,18 +75,37 @@ def plan_undo(
 
 
 def _moves(
-    root: Path, found: list[Reversal], added: set[str], paths_of: Callable[[str], list[str]]
+    root: Path,
+    found: list[Reversal],
+    added: set[str],
+    edited: set[str],
+    paths_of: Callable[[str], list[str]],
 ) -> dict[str, str]:
-    """For each lesson that would be put back, the other file that now has its id."""
+    """For each lesson that would be put back, the other file that it has become."""
     lessons = (read_lesson(root, path) for path in sorted(added) if layout.is_lesson(path))
-    by_id, moves = {lesson.id: lesson.path for lesson in lessons if lesson}, {}
-    for path, before, is_built_on in found:
-        if before is not None and not is_built_on and layout.is_lesson(path):
-            name = parse_lesson(path, before).id
-            others = [each for each in (by_id.get(name), *paths_of(name)) if each and each != path]
-            if others and not (root / path).exists():
-                moves[path] = others[0]
+    by_id = {lesson.id: lesson.path for lesson in lessons if lesson}
+    moves: dict[str, str] = {}
+    made = {each.path for each in found if each.before is None}
+    put_back = {each.path for each in found if each.before is not None and not each.is_built_on}
+    for path, before, _, commit in found:
+        if before is None or path not in put_back or not layout.is_lesson(path):
+            continue
+        if (root / path).exists():
+            continue
+        name = parse_lesson(path, before).id
+        for other in filter(None, (by_id.get(name), *paths_of(name))):
+            # A file that was written over gets its own text back. A copy was there all along.
+            is_its_own = (other in put_back and other not in edited) or (
+                other not in made and _id_before(root, commit, other) == name
+            )
+            if other != path and not is_its_own:
+                moves.setdefault(path, other)
     return moves
+
+
+def _id_before(root: Path, commit: str, path: str) -> str:
+    data = read_file_at(Repo(root), f"{commit}^", path, limits.LESSON_BYTES)
+    return parse_lesson(path, decode(data)).id if data else ""
 
 
 def _kind_of(root: Path, path: str) -> str:

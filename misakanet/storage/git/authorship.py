@@ -21,6 +21,8 @@ class Reversal(NamedTuple):
     """The file's text before the node changed it. None if the node made it."""
     is_built_on: bool = False
     """Whether another node has changed the text since, so that it must stay as it is."""
+    commit: str = ""
+    """The first of the commits that are taken back."""
 
 
 class _Step(NamedTuple):
@@ -75,7 +77,7 @@ def reversals(
                 # A merge may have brought in a text that another node wrote at the same time.
                 is_built_on |= _body(path, now) not in {*its_texts, _body(path, before)}
             is_undone = earliest.old == present or (is_built_on and not _matters(path, before, now))
-            found += [] if is_undone else [Reversal(path, before, is_built_on)]
+            found += [] if is_undone else [Reversal(path, before, is_built_on, earliest.commit)]
     return sorted(found)
 
 
