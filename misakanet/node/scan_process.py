@@ -13,17 +13,16 @@ from pathlib import Path
 from misakanet.node.cache import Cache
 from misakanet.node.plans.scanning import Suspect
 from misakanet.orchestrator.dedup_engine import Suspicion
+from misakanet.storage.python_process import start_module
 
 _CHECK_SECONDS = 0.1
 
 
 def suspects_from_child(cache: Cache, check: Callable[[], None]) -> list[Suspect] | None:
     """None if the child cannot do it. Whatever `check` raises ends the child."""
-    command = [sys.executable, "-P", "-m", __name__, str(cache.root), str(cache.folder)]
+    folders = str(cache.root), str(cache.folder)
     with suppress(OSError, ValueError), tempfile.TemporaryFile() as output:
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL
-        ) as child:
+        with start_module(__name__, *folders, stdin=subprocess.PIPE, stdout=output) as child:
             try:
                 while child.returncode is None:
                     check()

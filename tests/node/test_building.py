@@ -160,6 +160,19 @@ def test_workers_keep_the_order_and_the_parent_stands_in_for_dead_ones(two_cores
         assert list(pool.map(abs, range(0, -50, -1))) == list(range(50))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere the locale does not spell names.")
+def test_other_processes_spell_file_names_as_their_parent_does():
+    code = (
+        "import operator, sys\nfrom misakanet.storage import workers as w\n"
+        "w.usable_cores = lambda: 2\n"
+        "with w.Workers() as pool:\n"
+        "    print(*pool.map(operator.call, [sys.getfilesystemencoding]))"
+    )
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    done = subprocess.run([sys.executable, "-X", "utf8", "-c", code], env=env, capture_output=True)
+    assert done.stdout == b"utf-8\n"
+
+
 def test_workers_end_with_a_parent_that_is_killed():
     # The workers are given the parent's stdout, so it stays open for as long as any of them lives.
     code = (

@@ -19,6 +19,7 @@ from misakanet.storage.memory import pointers
 from misakanet.storage.memory.database import has_memory, transaction
 from misakanet.storage.memory.fixes import FixTable
 from misakanet.storage.memory.sessions import editing
+from misakanet.storage.python_process import command_for
 
 BRIEFED_DAYS = 42
 """A fault that is briefed stops recurring, so it stays this long after it was last met."""
@@ -71,14 +72,7 @@ def _brief(node: Node, event: HostEvent, news: str, reporter: str) -> str:
 def _pull_in_background(node: Node) -> None:
     """Detached, with none of our streams: the host waits until those are closed."""
     subprocess.Popen(
-        [
-            sys.executable,
-            "-P",
-            "-m",
-            __name__,
-            node.name,
-            "" if node.has_other_stores else str(node.root),
-        ],
+        command_for(__name__, node.name, "" if node.has_other_stores else str(node.root)),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
