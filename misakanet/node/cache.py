@@ -90,8 +90,9 @@ class Cache:
         refresher = self._open()
         catalog = refresher.catalog
         self._is_behind = not (wait or self.in_memory) and self._build.is_running()
+        muted = read_registry().muted
+        catalog.muted = frozenset(muted)  # Also with no refresh, or their files would be read.
         if not self._is_behind:
-            muted = read_registry().muted
             with suppress(Busy):
                 refresher.refresh(self.progress, thorough, wait, muted, lambda: self._large(wait))
         self._active = catalog

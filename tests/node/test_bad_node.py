@@ -3,7 +3,8 @@
 import pytest
 
 from misakanet import Node
-from tests.agents.support import BODY, ERROR, TITLE, Agent
+from misakanet.node.building import Build
+from tests.agents.support import BODY, ERROR, TITLE, Agent, failure, hook
 from tests.support import git, misaka, misaka_json, settle
 
 BAD_FIX = BODY.replace("Stop the orphaned worker", "Feed the walrus")
@@ -192,3 +193,16 @@ def test_adding_under_a_title_does_not_write_over_what_a_mute_hides(pair, text):
     good.mute("bad")
     assert text in good.add("Locks", text, error=ERROR).lesson.body
     assert "Walrus." in (good.root / lesson.path).read_text()
+
+
+@pytest.mark.slow
+def test_a_mute_holds_for_a_hook_while_the_cache_is_being_built(swarm):
+    good, bad = swarm.join("good"), swarm.join("bad")
+    good.add(TITLE, BODY)
+    bad.sync()
+    bad.edit(TITLE, BAD_FIX)
+    good.sync()
+    good.mute("bad")
+    with Build(good.root, good.cache_dir).running():
+        said = hook(Node(good.root, "good"), failure())
+    assert "Stop the orphaned worker" in said and "walrus" not in said
