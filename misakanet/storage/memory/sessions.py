@@ -4,20 +4,21 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from misakanet.errors import MisakaError
 from misakanet.model.text import digest
+from misakanet.storage.memory import marks
 from misakanet.storage.memory.database import memory_file, transaction, trim
-from misakanet.storage.memory.marks import OPEN_FAILURE, drop_marks_before, mark, unmark
 
 if TYPE_CHECKING:
     from misakanet.fixes.tracking import OpenFailure
 
 SESSION_DAYS = 7
 _KEPT_CALLS = 50
+_HAS_OPEN = '"waiting": [['
 
 
 @dataclass
@@ -71,13 +72,13 @@ def editing(database: sqlite3.Connection, name: str) -> Iterator[Session]:
     """One session's state, saved when the block ends."""
     session = _load(database, name)
     yield session
-    (mark if session.waiting else unmark)(OPEN_FAILURE, name)
+    (marks.mark if session.waiting else marks.unmark)(marks.OPEN_FAILURE, name)
     now = time.time()
     row = (digest(name), now, json.dumps(vars(session)))
     database.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", row)
     oldest = now - SESSION_DAYS * 86400
     if database.execute("DELETE FROM sessions WHERE seen < ?", (oldest,)).rowcount:
-        drop_marks_before(oldest)
+        marks.drop_marks_before(oldest)
     trim(database, "sessions")
 
 
@@ -99,5 +100,11 @@ def has_met_a_fix(name: str) -> bool:
 
 
 def _load(database: sqlite3.Connection, name: str) -> Session:
+    if not marks.are_kept():
+        query = "SELECT id FROM sessions WHERE instr(state, ?)"
+        with suppress(OSError):
+            marks.start_keeping(
+                each for (each,) in database.execute(query, (_HAS_OPEN,)).fetchall()
+            )
     row = database.execute("SELECT state FROM sessions WHERE id = ?", (digest(name),)).fetchone()
     return Session(**json.loads(row[0])) if row else Session()
