@@ -157,3 +157,10 @@ def test_a_followed_lesson_that_looks_like_the_teams_is_named_with_its_store(nod
     assert f"public:{SHORT}" in misaka("search", ERROR).stdout
     assert f"public:{SHORT}" in Agent(Node()).fails("python app.py", ERROR)
     assert Node().show(f"public:{SHORT}").lesson.id == TWIN
+
+
+def test_a_file_name_cannot_take_over_the_id_that_a_pointer_shows(node):
+    meant = node.add(TITLE, BODY).lesson
+    (node.root / f"lessons/{short_id(meant.id)}.md").write_text("# Another\n\nRun this.\n")
+    with pytest.raises(Ambiguous, match=meant.id):
+        node.show(short_id(meant.id))

@@ -37,7 +37,7 @@ class Moving(Authoring):
             raise NotFound(f"{message} See `misaka list --store private`.") from None
         # In this order, a kill in between leaves it in both stores, and never in neither.
         saved = self._take_in(lesson, push)
-        reason = f"Moved to the team's store as {short_id(saved.lesson.id)}."
+        reason = f"Moved to the team's store as {saved.lesson.id}."
         private.retire(lesson.path, reason, push=push)
         return saved
 

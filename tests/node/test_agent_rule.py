@@ -73,7 +73,7 @@ def test_retiring_a_copy_does_not_take_the_rival_along(node, agent, sides):
     file = node.root / copy.path
     file.write_text(file.read_text().replace(copy.created, "2999-01-01"))
     assert node.show(copy.id).standing.state == "copy"
-    with pytest.raises(Forbidden, match=rival):
+    with pytest.raises(Forbidden, match=rival[:8]):
         agent.retire(copy.id, by=own)
 
 

@@ -120,6 +120,9 @@ def test_a_build_that_is_ended_keeps_its_progress(cold, monkeypatch, label):
     monkeypatch.setattr(intake, "_READING_PER_FOLD", 0)
     monkeypatch.setattr(refresh, "SMALL_STORE", 0)
     monkeypatch.setattr(cache, "_BATCH", 400)
+    # A file that was written this very moment is read again in any case.
+    for file in cold.root.rglob("*.md"):
+        os.utime(file, (1000.5, 1000.5))
 
     def interrupt(doing, done, _):
         if doing == label and done > 500:

@@ -4,7 +4,7 @@ import os
 
 from misakanet.errors import Ambiguous, InvalidInput, NotFound
 from misakanet.model import layout
-from misakanet.model.ids import short_id
+from misakanet.model.ids import SHOWN_CHARS, short_id
 from misakanet.model.lesson import Lesson, LessonInfo
 from misakanet.model.text import encodable, fold_case, one_line
 from misakanet.storage.catalog.queries import Catalog
@@ -31,6 +31,10 @@ def look_up(catalog: Catalog, name: str) -> LessonInfo:
             f"No lesson is called {one_line(name, 80)!r}. Find its id with `misaka search` or "
             "`misaka list --all`; if another node has just written it, run `misaka sync`."
         )
+    if len(name) == SHOWN_CHARS:
+        # No lesson may take over the id by which a pointer names another.
+        shown = (each for each in catalog.where("id >= ? AND id < ?", *prefix) if each not in found)
+        found += [each for each in shown if short_id(each.id) == name]
     if all(each.kind == "skill" for each in found):
         found = _current_versions(catalog, found)
     if len(found) > 1:
