@@ -100,6 +100,7 @@ def test_actionlint_accepts_it():
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.slow
 def test_two_jobs_are_one_node_and_a_stale_cache_catches_up(peer, runner, gitea_server):
     assert runner.job("# Disk full\n\nPrune the images.") == {JOIN: 0, TEST: 2, SHARE: 0}
     assert runner.summary == ""
@@ -115,6 +116,7 @@ def test_two_jobs_are_one_node_and_a_stale_cache_catches_up(peer, runner, gitea_
     assert gitea_server.token.encode() not in cached and gitea_server.token not in runner.log
 
 
+@pytest.mark.slow
 def test_with_the_remote_down_the_cache_still_points_and_the_add_fails(peer, runner):
     lesson = peer.add(TITLE, BODY).lesson
     new = "# Disk full\n\nPrune the images."
@@ -124,6 +126,7 @@ def test_with_the_remote_down_the_cache_still_points_and_the_add_fails(peer, run
     assert lesson.id[:8] in runner.summary and "on this machine only" in runner.log
 
 
+@pytest.mark.slow
 def test_a_cache_from_before_a_rewrite_follows_the_remote(peer, runner):
     before = git(peer.root, "rev-parse", "HEAD")
     peer.add(TITLE, BODY)

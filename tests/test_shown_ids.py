@@ -108,6 +108,7 @@ def test_a_fix_is_shown_by_its_short_id(node):
     assert_short(printed(node, "fixes", "show", fix.id[:8]), fix.id)
 
 
+@pytest.mark.slow
 def test_the_page_the_cards_and_the_hubs_notices_show_the_short_id(swarm, feishu, github):
     writer, hub = swarm.join("writer"), swarm.join("hub")
     sections = {

@@ -14,6 +14,7 @@ def node(swarm):
     return node
 
 
+@pytest.mark.slow
 def test_link_merge_related_and_stats(node):
     assert misaka_json("graph", "stats", node=node).items() >= {"nodes": 5, "edges": 6}.items()
     linked = misaka_json("graph", "link", "a", "b", "--type", "depends", node=node)
@@ -41,6 +42,7 @@ def test_an_unknown_id_is_one_line_and_an_unknown_type_is_a_usage_error(node):
     misaka("graph", "link", "a", "b", "--type", "likes", node=node, expect=2)
 
 
+@pytest.mark.slow
 def test_export_writes_each_format(node):
     assert len(json.loads(misaka("graph", "export", node=node).stdout)["nodes"]) == 5
     misaka("graph", "export", "-o", "out.graphml", node=node)

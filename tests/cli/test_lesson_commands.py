@@ -42,6 +42,7 @@ def test_the_json_of_add_show_list_and_search(node):
     }
 
 
+@pytest.mark.slow
 def test_the_text_comes_from_stdin_content_a_file_or_the_argument(node, tmp_path):
     (tmp_path / "f.md").write_bytes(
         "---\r\ntitle: 文件\r\ntags: x，y\r\nextra: 1\r\n---\r\n容器时钟漂移".encode("gbk")
@@ -118,6 +119,7 @@ def test_escapes_in_a_lesson_never_reach_the_terminal(node):
         assert not set(misaka(*args, node=node).stdout) & set("\x1b\x07\x9b\u202e")
 
 
+@pytest.mark.slow
 def test_a_huge_log_is_searched_by_its_telling_part(node):
     node.add("Spool will not open", "OSError: spool header checksum mismatch\n\nDelete the spool.")
     node.add("Slow batches", "Each batch is processed in a second.")
@@ -134,6 +136,7 @@ def test_a_locale_that_is_not_utf8_changes_nothing(node):
     assert node.show("lessons/general/时钟.md").lesson.body == "漂移"
 
 
+@pytest.mark.slow
 def test_which_repo_and_name_are_used(swarm, tmp_path):
     def used(*options, **how):
         status = misaka_json(*options, "status", **how)
@@ -173,6 +176,7 @@ def test_a_usage_error_before_hook_does_not_block_the_host():
     assert misaka("--nope", "hook", "claude").stdout == ""
 
 
+@pytest.mark.slow
 def test_the_originals_scripts_write_on_one_clone_and_find_on_another(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     swarm.join("most-recent")

@@ -12,6 +12,7 @@ from misakanet.moved import MOVED
 RELEASED = Path(__file__).with_name("modules.txt").read_text("utf-8").split()
 
 
+@pytest.mark.slow
 def test_every_released_module_imports_in_a_fresh_process():
     names = [name for name in RELEASED if not name.endswith("__main__")]
     script = "import importlib, sys\nfor name in sys.argv[1:]: importlib.import_module(name)"

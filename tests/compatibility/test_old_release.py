@@ -12,6 +12,8 @@ from tests.simulation.curating import CURATING
 from tests.simulation.mixed import OLD, play_mixed
 from tests.support import git, settle
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):

@@ -13,6 +13,7 @@ from tests.compatibility.surface import FORMAT_1, pinned, surface
 from tests.support import git
 
 
+@pytest.mark.slow
 def test_the_public_surface_only_grows(tmp_path):
     now, before = surface(tmp_path), pinned()
     assert sorted(before - now) == [], "These were released, so they must keep working."

@@ -49,6 +49,7 @@ def test_a_new_vote_names_the_id_and_rev_that_the_earlier_release_computes(node)
     assert named == [(facts(node, path)["id"], facts(node, path)["rev"]) for path in UNTOUCHED]
 
 
+@pytest.mark.slow
 def test_rewriting_a_header_keeps_the_weight_of_votes_and_verdicts(node):
     titles = [node.show(path).lesson.title for path in FILES]
     for tags in ("one", "two"):

@@ -44,6 +44,7 @@ def bodies(node):
     return sorted(node.show(each.path).lesson.body for each in node.lessons())
 
 
+@pytest.mark.slow
 def test_however_little_room_is_left_the_answer_is_true(swarm, small_disk, monkeypatch):
     b = swarm.join("b")
     monkeypatch.setenv("MISAKA_HOME", str(small_disk / "home"))
@@ -70,6 +71,7 @@ def test_however_little_room_is_left_the_answer_is_true(swarm, small_disk, monke
     assert bodies(a) == bodies(swarm.join("c")) == sorted(written)
 
 
+@pytest.mark.slow
 def test_a_file_too_large_for_the_system_is_never_left_half_written(swarm):
     resource = pytest.importorskip("resource")
     a, b = swarm.join("a"), swarm.join("b")
@@ -90,6 +92,7 @@ def test_a_file_too_large_for_the_system_is_never_left_half_written(swarm):
     assert bodies(a) == [large.body]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["http", "git"])
 def test_a_remote_that_never_answers_is_given_up_on(swarm, tmp_path, scheme):
     a = swarm.join("a")

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs process groups")
 needs_proc = pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="finds children in /proc")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SCENES)
 def test_after_a_kill_the_next_command_works_and_nothing_is_lost(kind, tmp_path, monkeypatch):
     monkeypatch.setenv("MISAKA_CONFIG", "")  # Some scenes set it; this has it undone.
@@ -49,6 +50,7 @@ def titles(node):
     return sorted(each.title for each in node.lessons())
 
 
+@pytest.mark.slow
 @needs_proc
 @pytest.mark.parametrize("where", ["branch", "tracking ref", "remote"])
 def test_the_lock_of_our_own_dead_git_is_cleared(swarm, where):
@@ -64,6 +66,7 @@ def test_the_lock_of_our_own_dead_git_is_cleared(swarm, where):
     assert titles(a) == ["Cut", "Next"]
 
 
+@pytest.mark.slow
 def test_so_is_the_lock_of_a_git_that_was_killed_while_we_lived(swarm):
     a = swarm.join("a")
     add = Stalled(a, a.root / ".git", "refs/heads/main")
@@ -74,6 +77,7 @@ def test_so_is_the_lock_of_a_git_that_was_killed_while_we_lived(swarm):
     assert "lessons/general/cut.md" in swarm.remote_files()
 
 
+@pytest.mark.slow
 def test_a_lock_that_someone_takes_just_after_our_kill_is_left(swarm):
     a = swarm.join("a")
     add = Stalled(a, a.root / ".git", "refs/heads/main")

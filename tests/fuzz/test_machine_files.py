@@ -7,6 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -58,6 +59,7 @@ def _settings_like(name):
     return damaged(damaged(st.just(text)))
 
 
+@pytest.mark.slow
 @examples(100)
 @given(st.data(), st.sampled_from(list(LIVED_IN)))
 def test_any_settings_of_a_host_are_refused_or_come_back_byte_for_byte(home, data, name):
@@ -78,6 +80,7 @@ def test_any_settings_of_a_host_are_refused_or_come_back_byte_for_byte(home, dat
     file.unlink()
 
 
+@pytest.mark.slow
 def test_any_stores_file_leaves_the_teams_store_usable(node, tmp_path):
     node.as_node("peer").add(TITLE, "Wait.", error=ERROR)
     (public := tmp_path / "public/lessons").mkdir(parents=True)
@@ -111,6 +114,7 @@ notes = st.tuples(
 ).map(lambda parts: parts[0].format(*parts[1:]))
 
 
+@pytest.mark.slow
 def test_any_notes_are_imported_once_and_can_be_changed(node, tmp_path):
     @examples(5)
     @given(st.lists(st.tuples(notes, notes), min_size=8, max_size=8), st.booleans())

@@ -1,5 +1,6 @@
 """Whatever is typed into the review page's forms, the answer is a page or a refusal."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,6 +28,7 @@ _QUERY = ("q", "domain", "tag", "number", "around", "days", "title", "error", "d
 typed = texts | st.sampled_from(["preview", "unrelated", "error: shard 'a' is sealed"])
 
 
+@pytest.mark.slow
 def test_any_form_is_saved_or_shown_again(swarm):
     with running(swarm.join("hub")) as hub:
         path, other = (version.path for version in disagree(swarm, hub)[1].versions)

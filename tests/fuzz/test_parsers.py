@@ -69,6 +69,7 @@ def test_any_bytes_give_a_lesson(data, start):
     assert lesson.title and is_storable([lesson.to_json(), lesson.body])
 
 
+@pytest.mark.slow
 @examples(200)
 @given(st.data(), events())
 def test_a_damaged_event_is_refused_or_is_still_the_same_event(data, event):

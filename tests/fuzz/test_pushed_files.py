@@ -157,6 +157,7 @@ def outside(swarm):
     assert set(os.listdir(swarm.folder)) <= {"remote.git", "outside", "a", "b"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PUSHES)
 def test_a_bad_push_stops_no_other_node(swarm, outside, name):
     a = swarm.join("a")

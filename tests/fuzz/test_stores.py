@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,6 +17,7 @@ from tests.fuzz.strategies import ERROR, RIVALS, TITLE, events, headers
 from tests.fuzz.support import TRIED, UNSAFE, command, examples, read_everything, spliced, texts
 
 
+@pytest.mark.slow
 @examples(8)
 @given(st.data())
 def test_every_command_works_whatever_headers_and_events_say(tmp_path, data):

@@ -38,6 +38,7 @@ def queue_feedback(node, *args, monkeypatch):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_hermes_hub_py_serves_reports_moves_port_and_stops_cleanly(swarm, launch, settings):
     node = swarm.join("hub")
     case = disagree(node)
@@ -65,6 +66,7 @@ def test_a_hub_needs_no_config_and_no_repo():
     assert misaka_json("hub", "status")["running"] is False
 
 
+@pytest.mark.slow
 def test_a_taken_port_is_one_line_and_frees_the_lease(swarm, configure, once):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         configure(hub={"port": taken.getsockname()[1], "lease_seconds": 3000})
@@ -79,6 +81,7 @@ def test_once_fails_when_the_remote_is_out_of_reach(swarm, configure):
         assert "cannot reach origin" in misaka("hub", "run", "--once", node=node, expect=1).stderr
 
 
+@pytest.mark.slow
 def test_the_log_and_the_status_say_that_an_outage_loses_no_write(swarm, launch):
     node, promise = swarm.join("hub"), "Writes are still saved"
     with swarm.offline():
@@ -116,6 +119,7 @@ def test_feedback_goes_by_git_unless_issues_are_configured(swarm, github, config
     assert (len(github.issues), len(node.events("feedback"))) == (1, 2)
 
 
+@pytest.mark.slow
 def test_feedback_waits_while_offline_and_counts_once_though_filed_twice(
     swarm, github, configure, once
 ):
@@ -147,6 +151,7 @@ def test_a_refused_issue_is_an_error_and_a_rate_limit_outlasts_the_command(
     assert len(github.requests) == 2
 
 
+@pytest.mark.slow
 def test_queue_feedback_takes_the_originals_arguments(swarm, github, configure, monkeypatch):
     node = swarm.join("n1")
     configure(issues=github.config(token=""))
@@ -167,6 +172,7 @@ def test_queue_feedback_takes_the_originals_arguments(swarm, github, configure, 
     assert [(e.node, e["removed"]) for e in node.events("inventory")] == [("n2", ["c"])]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGHUP")
 def test_sighup_picks_up_a_stored_secret(swarm, github, launch):
     github.file("feedback: deploy ✓", {"skill": "deploy", "result": "success"})

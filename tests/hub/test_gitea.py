@@ -13,6 +13,8 @@ from misakanet.sync.lease import REF
 from tests.hub.support import disagree, pulled
 from tests.support import git, misaka, wait_for
 
+pytestmark = pytest.mark.slow
+
 ISSUES = 120
 
 

@@ -49,6 +49,7 @@ def test_issues_become_events_and_are_answered_and_closed(swarm, github, webhook
     assert webhook.titles() == ["Feedback processed: 3"]
 
 
+@pytest.mark.slow
 def test_a_malformed_issue_gets_one_comment_and_counts_once_it_is_mended(swarm, github, start):
     github.file("feedback: deploy", report(result="@everyone"))
     node = swarm.join("hub")

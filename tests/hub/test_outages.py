@@ -45,6 +45,7 @@ def arrived(swarm):
     return sorted(path for path in swarm.remote_files() if path.startswith("lessons/general/"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["refusing", "hanging"])
 @pytest.mark.parametrize("lease", [True, False], ids=["lease", "no lease"])
 def test_writes_are_saved_and_queued_and_then_delivered(swarm, serve, mode, lease):
@@ -65,6 +66,7 @@ def test_writes_are_saved_and_queued_and_then_delivered(swarm, serve, mode, leas
     wait_for(lambda: hub.service.health()["ok"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["refusing", "hanging"])
 def test_a_hub_that_starts_in_an_outage_takes_writes(swarm, serve, mode):
     hub, line = serve("hub", mode, False, **ENDLESS | {"hub.lease_seconds": 6})
@@ -75,6 +77,7 @@ def test_a_hub_that_starts_in_an_outage_takes_writes(swarm, serve, mode):
     wait_for(lambda: arrived(swarm) and hub.service.active)
 
 
+@pytest.mark.slow
 def test_each_write_that_says_shared_is_on_the_remote(swarm, serve):
     hub, _ = serve("hub")
 
@@ -97,6 +100,7 @@ def test_a_push_that_is_refused_is_never_called_shared(swarm, serve):
     assert answer["delivery"] == "queued" and "closed for repairs" in answer["reason"]
 
 
+@pytest.mark.slow
 def test_work_that_waits_for_review_is_no_outage_and_hides_none(swarm, serve):
     lead = swarm.join("lead")
     with (lead.root / "swarm.yaml").open("a") as file:
@@ -117,6 +121,7 @@ def test_work_that_waits_for_review_is_no_outage_and_hides_none(swarm, serve):
     wait_for(lambda: poll()["state"] == "failing")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["refusing", "hanging"])
 def test_in_a_partition_both_sides_save_and_one_hub_is_active(swarm, serve, webhook, mode):
     settings = ENDLESS | {"hub.lease_seconds": 10}

@@ -1,8 +1,11 @@
 """The hub's scan for conflicting lessons."""
 
+import pytest
+
 from tests.rivals import OFF, ON, fill, put, watch_scans
 
 
+@pytest.mark.slow
 def test_a_restarted_hub_compares_only_what_arrived(swarm, once, monkeypatch):
     looked_at = watch_scans(monkeypatch)
     hub, writer = swarm.join("hub"), swarm.join("writer")

@@ -18,6 +18,7 @@ def job(hub, name):
     return hub.health()["jobs"][name]
 
 
+@pytest.mark.slow
 def test_a_hub_with_no_remote_is_active_and_a_second_on_its_clone_waits(tmp_path, start, capsys):
     node = Node.init(tmp_path / "store", name="solo")
     case = disagree(node)
@@ -32,6 +33,7 @@ def test_a_hub_with_no_remote_is_active_and_a_second_on_its_clone_waits(tmp_path
     assert capsys.readouterr().out.count(f"misaka resolve {case.id}") == 1
 
 
+@pytest.mark.slow
 def test_a_hub_waits_out_an_unreachable_remote(swarm, start):
     node = swarm.join("hub")
     with swarm.offline():
@@ -42,6 +44,7 @@ def test_a_hub_waits_out_an_unreachable_remote(swarm, start):
     wait_for(lambda: hub.active and hub.health()["ok"])
 
 
+@pytest.mark.slow
 def test_a_clean_stop_hands_over_without_waiting_for_the_lease(swarm, start, once):
     first = start(swarm.join("a"), hub={"lease_seconds": 3000})
     first.stop()
@@ -50,6 +53,7 @@ def test_a_clean_stop_hands_over_without_waiting_for_the_lease(swarm, start, onc
     assert once(swarm.join("c"))["role"] == "standby"
 
 
+@pytest.mark.slow
 def test_once_takes_over_from_a_dead_hub(swarm, once):
     Lease(Repo(swarm.join("dead").root), "origin", Terms("dead", "dead", 1), 60).step()
     assert once(swarm.join("hub"))["role"] == "active"
@@ -79,6 +83,7 @@ def test_a_remote_without_atomic_pushes_still_works(swarm, once):
     assert len(swarm.join("reader").cases()) == 1
 
 
+@pytest.mark.slow
 def test_the_feed_tells_of_lessons_cases_feedback_and_syncs(swarm, start):
     writer = swarm.join("writer")
     hub = start(swarm.join("hub"))
@@ -96,6 +101,7 @@ def test_the_feed_tells_of_lessons_cases_feedback_and_syncs(swarm, start):
     assert [each["id"] for each in seen("case.opened") + seen("case.resolved")] == [case.id] * 2
 
 
+@pytest.mark.slow
 def test_the_hub_detects_and_decides_while_another_job_fails(swarm, github, start, tmp_path):
     writer = swarm.join("writer")
     problem = (
@@ -129,6 +135,7 @@ def test_the_scheduled_sync_shares_a_hand_edit(swarm, start):
     assert hub.hub.get_status()["sync_scheduler"]["running"]
 
 
+@pytest.mark.slow
 def test_a_changed_config_is_applied_and_a_broken_one_is_not(
     swarm, start, settings, webhook, tmp_path
 ):

@@ -19,6 +19,7 @@ from misakanet.master.token_manager import TokenManager
 from tests.master.running import SECRET, disagree, running
 
 
+@pytest.mark.slow
 def test_every_data_route_refuses_a_missing_expired_or_revoked_token(hub):
     revoked, live = hub.token(), hub.token()
     hub.tokens.revoke(revoked, by="test")
@@ -43,6 +44,7 @@ def test_every_data_route_refuses_a_missing_expired_or_revoked_token(hub):
     assert hub.get("/skills", live)["count"] == 0
 
 
+@pytest.mark.slow
 def test_an_agents_token_cannot_judge_or_administer(swarm, hub):
     _, case = disagree(swarm, hub)
     agent, master = hub.token("build-1"), hub.token()
@@ -62,6 +64,7 @@ def test_an_agents_token_cannot_judge_or_administer(swarm, hub):
     assert hub.get("/skills", master)["count"] == 1
 
 
+@pytest.mark.slow
 def test_an_agent_writes_only_under_its_own_name(swarm, hub):
     agent, before = hub.token("build-1"), hub.node.stamp
     manifest = {"type": "SKILL_MANIFEST", "payload": {"skills": [{"id": "a"}]}}

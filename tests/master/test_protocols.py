@@ -39,6 +39,7 @@ async def over_mcp(hub, token, tool, **arguments):
         return await client.call_tool(tool, arguments)
 
 
+@pytest.mark.slow
 def test_the_a2a_client_searches(hub):
     token = hub.token("a1")
     saved = hub.post("/lessons", token, title="Disk is full", body="Prune old images.")
@@ -47,6 +48,7 @@ def test_the_a2a_client_searches(hub):
     assert over_a2a(hub, token, {"query": "disk", "top": -1})["status"] == "error"
 
 
+@pytest.mark.slow
 def test_the_a2a_client_submits_a_manifest_under_its_own_name_only(swarm, hub):
     token, manifest = hub.token("a1"), {"skills": [{"id": "db/migrate"}]}
     assert over_a2a(hub, token, manifest | {"agent_id": "other"})["status"] == "error"
@@ -78,6 +80,7 @@ def test_a2a_can_be_turned_off(swarm):
         assert hub.call("POST", "/a2a", hub.token(), json={}).status_code == 404
 
 
+@pytest.mark.slow
 def test_mcp_clients_at_once_each_write_under_their_own_name(swarm, hub):
     topics = {"a1": "Disk is full", "a2": "Clock drifts", "a3": "Port is taken"}
 
@@ -97,6 +100,7 @@ def test_mcp_clients_at_once_each_write_under_their_own_name(swarm, hub):
     assert "Clock drifts" in found.content[0].text
 
 
+@pytest.mark.slow
 def test_an_agent_cannot_end_a_case_by_changing_its_rival(swarm, hub):
     _, case = disagree(swarm, hub)
     ids, token = {each.source: each.id for each in case.versions}, hub.token("build-1")
@@ -113,6 +117,7 @@ def test_an_agent_cannot_end_a_case_by_changing_its_rival(swarm, hub):
     assert not conceded.is_error and hub.node.cases() == []
 
 
+@pytest.mark.slow
 def test_mcp_on_a_standby_hub_explains_why_it_cannot_write(swarm, hub):
     with running(swarm.join("second"), active=False) as standby:
         result = asyncio.run(over_mcp(standby, standby.token("a1"), "add", title="T", body="B"))

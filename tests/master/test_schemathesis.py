@@ -6,6 +6,8 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
+import pytest
+
 from tests.master.running import disagree
 from tests.support import missing
 
@@ -17,6 +19,7 @@ CHECKS = (
 )
 
 
+@pytest.mark.slow
 def test_generated_requests_get_only_documented_answers(swarm, hub):
     if not find_spec("schemathesis"):
         missing("schemathesis")

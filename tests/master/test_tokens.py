@@ -165,6 +165,7 @@ main()
         assert done.returncode == 0 and done.stdout, done.stderr
 
 
+@pytest.mark.slow
 def test_what_the_command_issues_or_revokes_holds_at_once_in_a_running_hub(hub):
     token = misaka("hub", "token", "issue", "--name", "mira").stdout.strip()
     assert hub.get("/auth/whoami", token)["name"] == "mira"

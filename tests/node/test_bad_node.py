@@ -42,6 +42,7 @@ def view(node):
     return {s.lesson.title: (s.lesson.body, s.trust.worked_for, s.trust.flags) for s in shown}
 
 
+@pytest.mark.slow
 def test_mute_hides_it_all_here_changes_no_file_and_can_be_taken_back(nodes, tmp_path):
     good, bad, me = nodes
     expected = view(me) | {"Mended": ("Better than ever.", 0, ())}
@@ -66,6 +67,7 @@ def test_mute_hides_it_all_here_changes_no_file_and_can_be_taken_back(nodes, tmp
     assert "nothing by that name" in misaka("mute", "nobody", node=me).stderr
 
 
+@pytest.mark.slow
 def test_undo_lists_then_reverts_for_everyone_and_keeps_history(swarm, nodes):
     good, bad, me = nodes
     bad.add("Before", "This was fine.")
@@ -94,6 +96,7 @@ def test_undo_lists_then_reverts_for_everyone_and_keeps_history(swarm, nodes):
     assert "2030-12-31" in misaka("undo", "--by", "bad", "--since", "lately", expect=1).stderr
 
 
+@pytest.mark.slow
 def test_a_squashed_history_is_read_by_the_files_themselves(nodes):
     _, bad, me = nodes
     before, start = view(me), git(me.root, "rev-parse", "HEAD")
@@ -107,6 +110,7 @@ def test_a_squashed_history_is_read_by_the_files_themselves(nodes):
     assert view(reader) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["rewritten by bad", "supersedes a lesson by good"])
 def test_a_pointer_names_a_takeover_and_the_old_votes_do_not_vouch(nodes, how):
     _, bad, me = nodes

@@ -25,6 +25,7 @@ def machine(swarm, tmp_path, monkeypatch):
     return switch
 
 
+@pytest.mark.slow
 def test_both_machines_are_warned_and_the_advice_ends_it(machine):
     lesson = machine("one").add("Shared name", "Text.")
     assert lesson.delivery.cautions == ()
@@ -72,6 +73,7 @@ def test_no_two_commits_of_a_machine_have_one_mark(swarm, machine):
     assert len(set(marks)) == len(marks) == 4
 
 
+@pytest.mark.slow
 def test_a_name_is_kept_for_later_joins(swarm, tmp_path):
     in_use, other = Node.init(tmp_path / "in-use"), Swarm(tmp_path / "other")
     misaka("--node", "bob", "join", swarm.remote)

@@ -112,6 +112,7 @@ def test_keeping_answers_flags_on_every_node_until_new_ones_come(swarm):
     assert [flag.node for flag in b.flagged()[0].flags] == ["b"]
 
 
+@pytest.mark.slow
 def test_an_overview_that_followed_each_change_equals_a_fresh_one(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     first = a.add("Proxy", "Set NO_PROXY.").lesson

@@ -99,6 +99,7 @@ class Editor:
         self.rng.choice(kinds)(self.rng.choice([*self.lessons]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_after_any_changes_a_scan_finds_what_a_scan_of_the_whole_store_does(node, seed):
     editor = Editor(node, seed)

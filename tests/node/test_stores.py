@@ -43,6 +43,7 @@ def stores_of(query, **options):
     return [hit["store"] for hit in misaka_json("search", query, **options)["results"]]
 
 
+@pytest.mark.slow
 def test_three_stores_are_searched_as_one_unless_a_repo_is_named(node, public):
     node.add("A walrus locks the database", "Ask it to leave.")
     misaka("add", "--private", "-t", "The database and the walrus", PRIVATE_TEXT)
@@ -60,6 +61,7 @@ def test_three_stores_are_searched_as_one_unless_a_repo_is_named(node, public):
     assert "public" not in stores_of("database") and (public / "lessons/locked.md").exists()
 
 
+@pytest.mark.slow
 def test_nothing_private_reaches_the_team_until_it_is_published(swarm, node):
     added = misaka_json("add", "--private", "-t", TITLE, PRIVATE_TEXT, "--error", ERROR)
     assert (added["delivery"], added["store"]) == ("local", "private")
@@ -86,6 +88,7 @@ def test_a_hub_shows_no_private_lesson_and_takes_none(node):
         assert "hub" in call("add", title="T", body="B", private=True, fails=True)
 
 
+@pytest.mark.slow
 def test_the_private_store_has_a_remote_of_its_own_and_never_the_teams(swarm, node, tmp_path):
     own = Swarm(tmp_path / "own")
     assert "of its own" in misaka("init", "--private", "--remote", swarm.remote, expect=1).stderr
@@ -102,6 +105,7 @@ def test_the_private_store_has_a_remote_of_its_own_and_never_the_teams(swarm, no
     assert stores_of("walrus", env=laptop) == ["private"]
 
 
+@pytest.mark.slow
 def test_a_followed_store_is_never_written_and_votes_on_it_stay_private(swarm, node, public):
     misaka("follow", public, "--name", "world")
     head, name = git(public, "rev-parse", "HEAD"), node.search(ERROR).hits[0].lesson.id
@@ -131,6 +135,7 @@ def test_a_followed_store_is_refreshed_also_after_a_rewrite_and_in_the_backgroun
     wait_for(lambda: node.search("narwhal").hits)
 
 
+@pytest.mark.slow
 def test_a_store_that_is_unreachable_or_damaged_costs_a_warning(node, public, tmp_path):
     node.add(TITLE, "The team's word.")
     copy = node.in_store(node.follow(str(public)).name).root
@@ -157,6 +162,7 @@ def test_a_strangers_lesson_cannot_take_the_name_of_the_teams(node, public):
     assert handle == f"public:{ours.id}" and node.show(handle).store == "public"
 
 
+@pytest.mark.slow
 def test_a_second_join_says_how_to_keep_reading_the_first(swarm, node, tmp_path):
     node.add("Walrus", "From the first swarm.")
     said = misaka("join", Swarm(tmp_path / "second").remote, tmp_path / "two").stderr
@@ -190,6 +196,7 @@ def stranger(tmp_path, monkeypatch):
     return tmp_path / "checkout"
 
 
+@pytest.mark.slow
 def test_hooks_run_and_mcp_ignore_a_swarm_that_was_never_chosen_and_say_so_once(
     stranger, monkeypatch
 ):
@@ -206,6 +213,7 @@ def test_hooks_run_and_mcp_ignore_a_swarm_that_was_never_chosen_and_say_so_once(
     assert TITLE in hook(None, failure(session_id="s3"))
 
 
+@pytest.mark.slow
 def test_commands_work_there_until_this_machine_joins_another_swarm(swarm, stranger):
     assert misaka_json("add", "-t", "For them", "Text.", cwd=stranger)["delivery"] == "shared"
     ours = swarm.join("me")
@@ -224,6 +232,7 @@ def test_commands_work_there_until_this_machine_joins_another_swarm(swarm, stran
     misaka("add", "-t", "Same swarm", "Text.", cwd=swarm.folder / "by hand")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by", ["path", "url"])
 def test_a_followed_swarm_is_not_written_from_inside_a_clone_of_it(stranger, by, tmp_path):
     misaka(
@@ -265,6 +274,7 @@ def test_the_originals_scripts_follow_the_same_rule(swarm, public, monkeypatch):
         assert "never chose" in json.dumps(script_node().warnings)
 
 
+@pytest.mark.slow
 def test_nothing_in_the_background_moves_a_work_tree_that_holds_code(stranger, swarm):
     head, node = git(stranger, "rev-parse", "HEAD"), Node(stranger, "me")
     node.pull_unasked()

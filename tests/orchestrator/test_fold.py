@@ -56,6 +56,7 @@ def world(rng):
     return files, lessons, events
 
 
+@pytest.mark.slow
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.integers())
 def test_order_and_repetition_change_nothing(seed):
@@ -71,6 +72,7 @@ def test_order_and_repetition_change_nothing(seed):
     assert sorted(disputed) == sorted(path for path, each in standing.items() if each.disputed)
 
 
+@pytest.mark.slow
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.integers())
 def test_one_judge_who_sees_everything_can_settle_every_case(seed):

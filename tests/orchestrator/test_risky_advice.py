@@ -68,6 +68,7 @@ def test_a_long_cause_does_not_hide_a_risky_fix():
     assert risks_of(lesson("it", "It", body)) == (SHELL,)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("hints", "pattern"), [risk[1:] for risk in _RISKS])
 @examples(40)
 @given(data=st.data())

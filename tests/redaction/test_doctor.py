@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.redaction.test_false_alarms import LINE, MARKED, SAMPLE, publish_by_hand
 from tests.support import TOKEN, git, misaka
 
@@ -11,6 +13,7 @@ def warnings(node):
     return [each.message for each in found if each.level != "ok"]
 
 
+@pytest.mark.slow
 def test_it_names_the_file_its_lines_and_the_next_step_but_no_value(swarm):
     node = swarm.join("a")
     publish_by_hand(node, "reference/login.md", f"# Login\n\n{LINE}\n{TOKEN}\n")
@@ -20,6 +23,7 @@ def test_it_names_the_file_its_lines_and_the_next_step_but_no_value(swarm):
     assert "Revoke it" in output and SAMPLE not in output and TOKEN not in output
 
 
+@pytest.mark.slow
 def test_a_secret_that_was_taken_out_is_found_once_in_the_history(swarm):
     node = swarm.join("a")
     publish_by_hand(node, "lessons/登录.md", f"# Login\n\n{LINE}\n")

@@ -34,6 +34,7 @@ def test_the_command_names_the_files_line_and_the_kind_but_not_the_value(node, t
     assert SAMPLE not in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments",
     [[MARKED], [LINE, "--not-a-secret", SAMPLE], [LINE, "--not-a-secret", LINE]],
@@ -55,6 +56,7 @@ def test_a_person_keeps_one_value_and_later_writes_on_any_node_leave_it(swarm, a
     assert [each for each in a.doctor() if each.check == "secrets" and each.level != "ok"] == []
 
 
+@pytest.mark.slow
 def test_false_alarms_that_two_nodes_append_at_once_are_both_shared(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     name = a.add("Fixture login", "Use the fixture.").lesson.id
@@ -65,6 +67,7 @@ def test_false_alarms_that_two_nodes_append_at_once_are_both_shared(swarm):
     assert SAMPLE in a.show(name).lesson.body and SAMPLE[::-1] in a.show(name).lesson.body
 
 
+@pytest.mark.slow
 def test_a_person_keeps_a_value_in_a_skill(swarm):
     node = swarm.join("a")
     skills = [{"id": "one", "body": MARKED}, {"id": "two", "body": f"PASSWORD={SAMPLE[::-1]}"}]
@@ -98,6 +101,7 @@ def test_an_agent_cannot_keep_a_value_by_name_mark_or_header(node):
     assert SAMPLE not in git(node.root, "log", "--patch")
 
 
+@pytest.mark.slow
 def test_an_mcp_tool_ignores_the_mark_and_says_what_it_masked(swarm):
     with connected(server_of(swarm.join("a"))) as call:
         added = call("add", title="Login", body=f"Set it.\n{MARKED}")
@@ -107,6 +111,7 @@ def test_an_mcp_tool_ignores_the_mark_and_says_what_it_masked(swarm):
     assert SAMPLE not in swarm.remote_history()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["a1", None], ids=["agent", "master"])
 def test_the_hub_ignores_the_mark_and_says_what_it_redacted(swarm, agent):
     with running(swarm.join("hub")) as hub:
@@ -120,6 +125,7 @@ def test_the_hub_ignores_the_mark_and_says_what_it_redacted(swarm, agent):
     assert SAMPLE not in swarm.remote_history()
 
 
+@pytest.mark.slow
 def test_a_published_secret_stops_no_vote_move_or_merge(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     text = f"# Login fails\n\n{LINE}\n\nRestart.\n"
@@ -143,6 +149,7 @@ def test_a_word_that_is_published_as_prose_is_still_held_as_a_password(swarm):
     assert [each.path for each in node.sync().held] == ["lessons/login.md"]
 
 
+@pytest.mark.slow
 def test_a_published_value_can_be_declared_afterwards(swarm):
     node = swarm.join("a")
     publish_by_hand(node, "lessons/login.md", f"# Login fails\n\n{LINE}\n")
@@ -151,6 +158,7 @@ def test_a_published_value_can_be_declared_afterwards(swarm):
     assert SAMPLE in node.show("login").lesson.body
 
 
+@pytest.mark.slow
 def test_a_title_that_is_cut_short_in_the_commit_message_is_still_shared(swarm):
     node = swarm.join("a")
     for padding in range(80, 100, 3):

@@ -19,6 +19,7 @@ from misakanet.redaction.redact import MARK, find_secrets, redact
 from tests.redaction.test_redact import BEGIN, END, KEY_LINES, RANDOM
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", listed("places-tuning"), ids=ascii)
 def test_hardly_any_generated_secret_survives_in_a_place(place):
     done = list(trials(place, seed=1, each=10))
@@ -28,6 +29,7 @@ def test_hardly_any_generated_secret_survives_in_a_place(place):
     assert all(redact(trial.result) == (trial.result, 0) for trial in done[::5])
 
 
+@pytest.mark.slow
 def test_at_most_one_secret_in_a_hundred_survives_of_each_alphabet():
     done = [trial for place in listed("places-tuning") for trial in trials(place, seed=2, each=3)]
     for alphabet in PASSWORDS:

@@ -285,6 +285,7 @@ def test_redacted_text_is_clean_and_clean_text_is_unchanged(text):
     assert (cleaned == text) == (count == 0) == (find_secrets(text) == [])
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(values, st.sampled_from([None, (",", ":")]))
 def test_valid_json_stays_valid(value, separators):

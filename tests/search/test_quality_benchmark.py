@@ -2,10 +2,13 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.search.samples import DOZEN
 from tests.support import PROJECT
 
 
+@pytest.mark.slow
 def test_it_scores_each_engine_and_the_detector(tmp_path):
     (tmp_path / "corpus").mkdir()
     for each in DOZEN:

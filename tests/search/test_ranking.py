@@ -65,6 +65,7 @@ def test_a_query_is_never_syntax(index, query):
     assert not strong(index, query)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)
 @given(text=st.text() | st.text("ab1.-_' \n:/$é钟İßǅ#+ำ\u0301"))
 def test_any_text_can_be_indexed_and_searched(text):

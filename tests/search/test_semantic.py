@@ -50,6 +50,7 @@ class Store:
         return self.lessons.get(path)
 
 
+@pytest.mark.slow
 def test_it_finds_a_lesson_that_shares_no_word_with_the_query(model, tmp_path, capfd):
     store = Store(model, tmp_path, [*DOZEN, PET])
     store.engine.refresh()

@@ -17,6 +17,8 @@ from tests.simulation.machine import play, simulate
 from tests.simulation.reviewed import simulate_review
 from tests.soak import soak
 
+pytestmark = pytest.mark.slow
+
 # Two nodes hold one lesson. The last number of a step seeds its choices.
 START = [("add", 0, "clear", 0), ("pull", 1, "clear", 0)]
 EDITS_TO_DIFFERENT_LINES = [*START, ("edit", 0, "clear", 1), ("edit", 1, "hold", 12)]

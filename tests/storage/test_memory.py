@@ -9,6 +9,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import pytest
+
 from misakanet.storage.memory import database
 from misakanet.storage.memory.database import damaged_copy, memory_file
 from tests.agents.support import BROKEN, MENDED, REFUSAL, Agent, failure, hook, success
@@ -72,6 +74,7 @@ def test_a_damaged_file_is_kept_and_doctor_says_so(node):
     assert any("misaka learn" in each.message for each in node.doctor())
 
 
+@pytest.mark.slow
 def test_parallel_hooks_lose_no_count(node):
     def one_session(number):
         hook(node, failure(BROKEN, REFUSAL, session_id=str(number)))
@@ -82,6 +85,7 @@ def test_parallel_hooks_lose_no_count(node):
     assert [(fix.seen, fix.worked) for fix in node.fixes()] == [(8, 8)]
 
 
+@pytest.mark.slow
 def test_a_kill_loses_nothing_that_was_done(node):
     done, chance = 0, random.Random(1)
     for _ in range(5):

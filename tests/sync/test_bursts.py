@@ -30,6 +30,7 @@ def always_second(swarm, monkeypatch):
     return losers, pushes
 
 
+@pytest.mark.slow
 def test_eight_clones_adding_five_each_at_once_deliver_forty(swarm):
     nodes = [swarm.join(f"n{n}") for n in range(8)]
 
@@ -48,6 +49,7 @@ def test_eight_clones_adding_five_each_at_once_deliver_forty(swarm):
     assert inboxes(swarm) == []
 
 
+@pytest.mark.slow
 def test_eight_adds_at_once_in_one_clone_all_arrive(swarm):
     a = swarm.join("a")
     with ThreadPoolExecutor(8) as pool:
@@ -59,6 +61,7 @@ def test_eight_adds_at_once_in_one_clone_all_arrive(swarm):
     assert git(a.root, "status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_a_node_that_loses_twice_shares_through_its_inbox(swarm, always_second):
     losers, pushes = always_second
     a, idle = swarm.join("a"), swarm.join("idle")
@@ -79,6 +82,7 @@ def test_a_node_that_loses_twice_shares_through_its_inbox(swarm, always_second):
     settle(a, idle)
 
 
+@pytest.mark.slow
 def test_rival_edits_in_two_inboxes_both_survive_any_order_of_folding(swarm, always_second):
     losers, _ = always_second
     a, b = swarm.join("a"), swarm.join("b")
@@ -107,6 +111,7 @@ def test_an_inbox_that_holds_code_is_not_folded(swarm):
     assert "deploy.sh" not in swarm.remote_files()
 
 
+@pytest.mark.slow
 def test_an_inbox_from_before_a_purge_does_not_undo_it(swarm, always_second):
     losers, _ = always_second
     a = swarm.join("a")

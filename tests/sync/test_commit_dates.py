@@ -43,6 +43,7 @@ def test_a_clock_that_was_ahead_stops_nobody(swarm):
     assert a.add("Mine", "My text.").delivery.state == "shared"
 
 
+@pytest.mark.slow
 def test_an_inbox_is_folded_and_deleted_behind_wrong_dates(swarm):
     push_readme(swarm)
     a, b = swarm.join("a"), swarm.join("b")

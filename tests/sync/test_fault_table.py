@@ -29,6 +29,7 @@ def test_a_sync_that_cannot_pull_is_an_error(swarm):
         assert "unreachable" in misaka("sync", node=a, expect=1).stderr
 
 
+@pytest.mark.slow
 def test_a_password_prompt_is_never_shown(swarm):
     class Locked(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
@@ -137,6 +138,7 @@ def test_on_another_branch_the_lesson_waits_and_is_not_lost(swarm):
     assert titles(swarm.join("b")) == ["Back", "On a branch"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["index.lock", "refs/heads/main.lock"])
 def test_someone_elses_lock_is_named_and_left(swarm, name):
     a = swarm.join("a")
@@ -152,6 +154,7 @@ def test_someone_elses_lock_is_named_and_left(swarm, name):
     assert saved.lesson.path in swarm.remote_files()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fetched_by_hand", [False, True])
 def test_a_purge_stops_sync_until_accepted_and_stays_purged(swarm, fetched_by_hand):
     a = swarm.join("a")
@@ -187,6 +190,7 @@ def test_refused_content_is_tried_once_and_goes_out_squashed(swarm):
     assert "Allowed words." in swarm.remote_history()
 
 
+@pytest.mark.slow
 def test_a_node_that_may_not_push_still_pulls(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     b.add("From b", "Text of b.")
@@ -195,6 +199,7 @@ def test_a_node_that_may_not_push_still_pulls(swarm):
     assert titles(a) == ["From a", "From b"]
 
 
+@pytest.mark.slow
 def test_a_vanished_folder_is_put_back_not_deleted_everywhere(swarm):
     a = swarm.join("a")
     a.add("One", "First.")
@@ -207,6 +212,7 @@ def test_a_vanished_folder_is_put_back_not_deleted_everywhere(swarm):
     assert titles(swarm.join("b")) == []
 
 
+@pytest.mark.slow
 def test_a_newer_format_is_read_and_pulled_but_not_written(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     a.add("Old", "Walrus text.")
@@ -269,6 +275,7 @@ class TestSecrets:
         assert "Leak" not in swarm.remote_history()
         assert TOKEN not in git(a.root, "log", "-p")
 
+    @pytest.mark.slow
     def test_a_hand_commit_is_held_even_after_a_later_one_removes_the_token(self, swarm):
         a = swarm.join("a")
         for text in (f"# Leak\n\nUse {TOKEN}\n", "# Leak\n\nUse your own token.\n"):

@@ -13,6 +13,8 @@ from misakanet.sync.feishu_ws_client import FeishuListener
 from tests.services.feishu import APP_ID, APP_SECRET, click_event, message_event
 from tests.support import wait_for
 
+pytestmark = pytest.mark.slow
+
 TOAST = {"type": "info", "content": "好"}
 
 

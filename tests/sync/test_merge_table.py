@@ -200,6 +200,7 @@ def test_a_file_and_a_folder_of_one_name_both_survive(pair, file_first):
     assert bodies(a) == bodies(b) == ["In the file.", "In the folder.", lesson.body]
 
 
+@pytest.mark.slow
 def test_a_rival_edit_at_the_size_limit_stays_readable(pair):
     a, b, lesson = pair
     file = b.root / lesson.path

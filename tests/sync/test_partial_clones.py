@@ -34,6 +34,7 @@ def test_a_shallow_fetch_is_no_rewrite(swarm, peer):
     assert len(titles(a)) == 6
 
 
+@pytest.mark.slow
 def test_a_shallow_clone_merges_work_that_began_before_its_cut(swarm, peer):
     early = swarm.join("early")
     early.edit("One", "Edited early.", push=False)

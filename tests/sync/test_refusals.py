@@ -86,6 +86,7 @@ def test_a_pre_push_hook_is_named_whatever_it_says(swarm, tmp_path, words, strea
     assert a.sync().problem == ""
 
 
+@pytest.mark.slow
 def test_a_pre_push_hook_that_hangs_is_named(swarm):
     a = swarm.join("a")
     script(a.root / ".git/hooks/pre-push", "sleep 600")

@@ -39,6 +39,7 @@ def branches(swarm):
     return git(swarm.remote, "for-each-ref", "--format=%(refname:short)", "refs/heads").split()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deletes", [True, False])
 @pytest.mark.parametrize("how", STYLES)
 def test_work_waits_on_one_branch_and_any_merge_ends_it(swarm, a, host, how, deletes):
@@ -82,6 +83,7 @@ def test_what_a_reviewer_takes_out_is_not_offered_again(swarm, a, host, deletes)
     assert len(texts(a)) == 2 and Node().show(bad.lesson.id).store == "private"
 
 
+@pytest.mark.slow
 def test_a_closed_proposal_is_not_offered_again_and_its_lessons_are_kept(swarm, a, host):
     a.edit("Old", "A worse text.")
     a.submit_skills({"skills": [{"id": "deploy"}]})
@@ -124,6 +126,7 @@ def test_a_declined_retirement_copies_nothing(swarm, a, host):
     assert len(a.lessons()) == 1 and texts(Node().in_store("private")) == []
 
 
+@pytest.mark.slow
 def test_two_proposals_that_clash_both_become_mergeable(swarm, a, host):
     b = swarm.join("b")
     ours, theirs = (node.edit("Old", f"By {node.name}.").delivery.proposal for node in (a, b))
@@ -159,6 +162,7 @@ def test_a_protected_branch_leads_to_review_until_the_protection_is_lifted(swarm
     assert a.sync().delivery.state == "shared" and branches(swarm) == ["main"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [*STYLES, "close"])
 def test_on_gitea_a_pull_request_is_opened_and_however_it_ends_all_is_clean(
     gitea_server, tmp_path, how

@@ -51,6 +51,7 @@ def test_unsigned_work_is_refused_with_advice_that_works(swarm, key):
     assert titles(swarm.join("b")) == ["Unsigned"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["passphrase", "no key", "no program"])
 def test_a_signer_that_fails_queues_the_write_and_says_why(swarm, key, tmp_path, fault):
     a, b = swarm.join("a"), swarm.join("b")
@@ -70,6 +71,7 @@ def test_a_signer_that_fails_queues_the_write_and_says_why(swarm, key, tmp_path,
     assert titles(swarm.join("c")) == ["From a", "From b"]
 
 
+@pytest.mark.slow
 def test_a_signer_that_waits_for_a_person_is_asked_once_and_given_up(swarm, key, tmp_path):
     a, b = swarm.join("a"), swarm.join("b")
     a.add("Earlier", "Needs a merge.", push=False)

@@ -29,6 +29,7 @@ def watching(node, **options):
         thread.join()
 
 
+@pytest.mark.slow
 def test_a_peers_lesson_arrives_also_after_an_outage(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     with watching(b) as saw:
@@ -41,6 +42,7 @@ def test_a_peers_lesson_arrives_also_after_an_outage(swarm):
         saw("recovered")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("polling", [False, True])
 def test_a_recreated_folder_is_still_watched(swarm, polling):
     a = swarm.join("a")
@@ -52,6 +54,7 @@ def test_a_recreated_folder_is_still_watched(swarm, polling):
             saw("new", title)
 
 
+@pytest.mark.slow
 def test_a_hand_edit_in_the_way_of_an_update_is_merged(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     lesson = a.add("Shared", "Text.").lesson

@@ -2,12 +2,15 @@
 
 import json
 
+import pytest
+
 from tests.agents.support import TITLE, failure
 from tests.node.test_building import write_lessons
 from tests.support import wait_for
 from tests.windows.wine import on_drive
 
 
+@pytest.mark.slow
 def test_hooks_alone_get_a_cold_cache_built(windows, tmp_path):
     def hook():
         event = json.dumps(failure()).encode()

@@ -20,6 +20,7 @@ def line_for(words, env, *arguments):
     return Launcher(tuple(words), env).shell_line(*arguments)
 
 
+@pytest.mark.slow
 def test_under_cmd_it_starts_pips_program_and_keeps_the_home(windows, node, tmp_path):
     def in_cmd(line, event):
         import os
@@ -38,6 +39,7 @@ def test_under_cmd_it_starts_pips_program_and_keeps_the_home(windows, node, tmp_
     assert lesson.id[:8] in windows.call(in_cmd, line, json.dumps(failure()))
 
 
+@pytest.mark.slow
 def test_powershell_and_bash_read_the_same_words(windows, tools, tmp_path):
     """Neither runs under Wine, so their Linux builds get the line that Windows wrote."""
     (program := tmp_path / AWKWARD / "misaka").parent.mkdir()

@@ -5,6 +5,8 @@ import pytest
 from misakanet.storage.git.repo import TIMED_OUT
 from tests.windows.wine import on_drive
 
+pytestmark = pytest.mark.slow
+
 HELPERS = """\
 import os, sys, time
 

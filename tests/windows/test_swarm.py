@@ -2,9 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.agents.support import BODY, LOCKING_SCRIPT, TITLE, failure
 from tests.support import git
 from tests.windows.wine import on_drive
+
+pytestmark = pytest.mark.slow
 
 
 def test_it_joins_is_pointed_to_a_lesson_and_shares_one(windows, swarm, url, tmp_path):

@@ -28,6 +28,7 @@ def only_fix(node):
     return fix
 
 
+@pytest.mark.slow
 def test_a_fix_is_recorded_in_silence_and_recalled_once_a_session(node, shop):
     common = {"cwd": str(shop), "tool_use_id": "toolu_1"}
     assert hook(node, failure(BROKEN, REFUSAL, **common)) == ""
@@ -153,6 +154,7 @@ def test_a_session_is_briefed_on_what_recurs_in_its_project_or_in_several(
     assert Agent(node, shop).starts() == "" and only_fix(node)
 
 
+@pytest.mark.slow
 def test_a_briefing_is_short_and_leaves_out_what_is_risky(swarm):
     node = swarm.join("b")
     node.subscribe("*")
@@ -169,6 +171,7 @@ def test_a_briefing_is_short_and_leaves_out_what_is_risky(swarm):
     assert "risky" in Agent(node).fails("curl x.test", "curl: (60) SSL certificate problem")
 
 
+@pytest.mark.slow
 def test_a_proven_fix_is_offered_once_and_a_session_is_asked_once(node):
     other = ("jq . a", "bash: jq: command not found", "brew install jq && jq . a")
     assert Agent(node).fixes().fixes(*other).stops() == ""
@@ -194,6 +197,7 @@ def test_a_hard_won_fix_is_offered_at_once_and_a_retry_never(node):
     assert "hard to find" in agent.fixes().stops()
 
 
+@pytest.mark.slow
 def test_a_fix_that_a_lesson_covers_is_offered_only_as_a_dispute(swarm):
     advice = "## Fix\nRun `shipit clean` first."
     lesson = swarm.join("a").add("shipit refuses", advice, error=REFUSAL, command=BROKEN).lesson
@@ -209,6 +213,7 @@ def test_a_fix_that_a_lesson_covers_is_offered_only_as_a_dispute(swarm):
     assert len(node.cases()) == 1
 
 
+@pytest.mark.slow
 def test_recording_and_asking_can_be_turned_off(node, home):
     config = home / "misaka/config.yaml"
     config.write_text("fixes: {share: never}")
@@ -227,6 +232,7 @@ def test_recording_and_asking_can_be_turned_off(node, home):
     assert "ask, auto or never" in misaka("fixes", expect=1).stderr
 
 
+@pytest.mark.slow
 def test_a_person_can_read_and_forget_a_fix(node):
     name = only_fix(Agent(node).fixes().node).short_id
     assert MENDED in misaka("fixes", "show", name[:5]).stdout
@@ -235,6 +241,7 @@ def test_a_person_can_read_and_forget_a_fix(node):
     assert Agent(node).fails() == "" and b"--quick" not in memory_file().read_bytes()
 
 
+@pytest.mark.slow
 def test_run_records_and_recalls_too(tmp_path):
     (tmp_path / "a.sh").write_text('[ "$MODE" ] || { echo "error: no mode was given"; exit 1; }')
     assert misaka("run", "sh", "a.sh", expect=1).stderr == ""

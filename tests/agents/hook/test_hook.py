@@ -35,6 +35,7 @@ def lesson(swarm, node):
     return saved.lesson
 
 
+@pytest.mark.slow
 def test_a_fix_found_on_one_node_reaches_the_next_failure_on_another(swarm, tmp_path):
     a, b = swarm.join("a"), swarm.join("b")
     homes = {node: {"MISAKA_HOME": str(tmp_path / f"home-{node.name}")} for node in (a, b)}
@@ -63,6 +64,7 @@ def test_a_fix_found_on_one_node_reaches_the_next_failure_on_another(swarm, tmp_
     assert (reused["id"], reused["confirmed_by"]) == (added["id"], ["b"])
 
 
+@pytest.mark.slow
 def test_a_lesson_is_pointed_to_once_a_session_and_again_after_compaction(node, lesson):
     assert lesson.id[:8] in hook(node, failure())
     assert hook(node, failure()) == ""
@@ -72,6 +74,7 @@ def test_a_lesson_is_pointed_to_once_a_session_and_again_after_compaction(node, 
     assert lesson.id[:8] in wait_for(lambda: hook(node, failure()))
 
 
+@pytest.mark.slow
 def test_parallel_failures_give_one_pointer(node, lesson):
     node.search("warm the index")
     with ThreadPoolExecutor(4) as pool:
@@ -79,6 +82,7 @@ def test_parallel_failures_give_one_pointer(node, lesson):
     assert sum(lesson.id[:8] in reply for reply in replies) == 1
 
 
+@pytest.mark.slow
 def test_there_are_at_most_three_pointers_in_clean_lines(node):
     for number in range(5):
         title = f"{TITLE} \x1b[31m\u202e{number}"
@@ -88,6 +92,7 @@ def test_there_are_at_most_three_pointers_in_clean_lines(node):
     assert all(line.startswith("- ") for line in lines[::2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "event",
     [
@@ -105,17 +110,20 @@ def test_anything_but_a_known_failure_gets_silence(node, lesson, event):
     assert hook(node, event) == ""
 
 
+@pytest.mark.slow
 def test_a_failure_hidden_by_a_pipe_gets_its_pointer(node, lesson):
     assert lesson.id[:8] in hook(node, success("python app.py 2>&1 | tail -20", ERROR))
     assert hook(node, success("python app.py 2>&1 | tail -20", ERROR)) == ""
 
 
+@pytest.mark.slow
 def test_the_error_is_found_in_megabytes_of_noise(node, lesson):
     assert lesson.id[:8] in hook(
         node, failure(error="compiling module 12 ... ok\n" * 200_000 + ERROR)
     )
 
 
+@pytest.mark.slow
 def test_cursor_gets_its_own_format(node, lesson):
     common = {"conversation_id": "c", "tool_name": "Shell", "tool_input": {"command": "./app"}}
     failed = common | {"hook_event_name": "postToolUseFailure", "error_message": ERROR}
@@ -127,6 +135,7 @@ def test_cursor_gets_its_own_format(node, lesson):
     assert "confirm" in hook(node, done | {"tool_output": '{"exitCode":0}'}, "cursor")
 
 
+@pytest.mark.slow
 def test_codex_failures_are_told_by_the_transcript_or_else_by_the_output(node, lesson, tmp_path):
     transcript = tmp_path / "rollout.jsonl"
     transcript.write_text(json.dumps({"payload": {"item": {"id": "c1", "exit_code": 0}}}) + "\n")
@@ -135,6 +144,7 @@ def test_codex_failures_are_told_by_the_transcript_or_else_by_the_output(node, l
     assert lesson.id[:8] in hook(node, event | {"tool_use_id": "c2"}, "codex")
 
 
+@pytest.mark.slow
 def test_success_asks_once_for_a_vote_and_the_hook_casts_none(swarm, node, lesson):
     before = git(node.root, "rev-parse", "HEAD")
     with swarm.offline():
@@ -149,11 +159,13 @@ def test_success_asks_once_for_a_vote_and_the_hook_casts_none(swarm, node, lesso
     assert git(node.root, "status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_a_lesson_that_was_neither_read_nor_tried_gets_no_request_for_a_vote(node, lesson):
     assert lesson.id[:8] in hook(node, failure())
     assert hook(node, success("python app.py --alone")) == ""
 
 
+@pytest.mark.slow
 def test_a_test_that_fails_until_the_code_is_right_is_no_gap(node):
     for _ in range(3):
         hook(node, failure("pytest", "FAILED test_a.py::test_sum - AssertionError: assert 3 == 4"))
@@ -161,6 +173,7 @@ def test_a_test_that_fails_until_the_code_is_right_is_no_gap(node):
     assert misaka_json("gaps", "--all", node=node) == []
 
 
+@pytest.mark.slow
 def test_gaps_lists_a_recurring_error_until_it_has_a_lesson(node):
     assert misaka_json("gaps", node=node) == []
     for number in (1, 22):
@@ -177,6 +190,7 @@ def test_gaps_lists_a_recurring_error_until_it_has_a_lesson(node):
     assert misaka_json("gaps", "--all", node=node) == []
 
 
+@pytest.mark.slow
 def test_a_call_that_two_installs_report_counts_once(node):
     event = failure(error=UNKNOWN, tool_use_id="t1")
     hook(node, event)
@@ -184,6 +198,7 @@ def test_a_call_that_two_installs_report_counts_once(node):
     assert [gap["count"] for gap in misaka_json("gaps", "--all", node=node)] == [1]
 
 
+@pytest.mark.slow
 def test_session_start_mentions_the_inbox_in_one_line_and_publishes_nothing(swarm, node):
     start = {"hook_event_name": "SessionStart", "session_id": "s1"}
     a = swarm.join("a")
@@ -218,11 +233,13 @@ def test_the_hook_fails_open(arguments, stdin):
     assert b"Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_broken_config_gets_silence(node, lesson, tmp_path):
     (tmp_path / "bad.yaml").write_text("a: [")
     assert hook(node, failure(error=UNKNOWN), env={"MISAKA_CONFIG": "bad.yaml"}) == ""
 
 
+@pytest.mark.slow
 def test_a_damaged_or_unusable_memory_does_not_cost_the_pointer(node, lesson):
     memory_file().write_bytes(b"not a database" * 100)
     assert lesson.id[:8] in hook(node, failure())
@@ -232,6 +249,7 @@ def test_a_damaged_or_unusable_memory_does_not_cost_the_pointer(node, lesson):
     assert lesson.id[:8] in hook(node, failure())
 
 
+@pytest.mark.slow
 def test_a_hook_line_means_the_same_with_and_without_click(node, lesson, home):
     def said(*options):
         event = json.dumps(failure() | {"session_id": options[0]})
@@ -243,6 +261,7 @@ def test_a_hook_line_means_the_same_with_and_without_click(node, lesson, home):
     assert (home / "other/state/fixes.db").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("event", "unwanted"),
     [

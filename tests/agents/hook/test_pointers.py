@@ -26,6 +26,7 @@ def nodes(swarm):
     return [swarm.join(name) for name in "abcd"]
 
 
+@pytest.mark.slow
 def test_a_recorded_error_brings_the_lesson_to_another_node(swarm, nodes, tmp_path):
     a, b, *_ = nodes
     log = tmp_path / "log.txt"
@@ -43,6 +44,7 @@ def test_a_recorded_error_brings_the_lesson_to_another_node(swarm, nodes, tmp_pa
     assert told(b, "error: ledger shard 7 is corrupt") == ""
 
 
+@pytest.mark.slow
 def test_errors_are_added_and_dropped_without_a_new_rev_and_united_in_a_merge(swarm, nodes):
     a, b, c, _ = nodes
     lesson = a.add("Month end", "Reopen it.").lesson
@@ -57,6 +59,7 @@ def test_errors_are_added_and_dropped_without_a_new_rev_and_united_in_a_merge(sw
     assert told(c, FROZEN) == ""
 
 
+@pytest.mark.slow
 def test_adding_the_same_text_again_keeps_its_error(nodes):
     a, b, c, _ = nodes
     lesson = a.add("Month end", "Reopen it.").lesson
@@ -66,6 +69,7 @@ def test_adding_the_same_text_again_keeps_its_error(nodes):
     assert lesson.id[:8] in told(c, FROZEN) and lesson.id[:8] in told(c, SEALED.format("y"))
 
 
+@pytest.mark.slow
 def test_a_confirmation_adds_a_variant_and_the_latest_word_counts(nodes):
     a, b, c, _ = nodes
     lesson = a.add(TITLE, BODY).lesson
@@ -81,6 +85,7 @@ def test_a_confirmation_adds_a_variant_and_the_latest_word_counts(nodes):
     assert sum(FROZEN in summary for summary in said) == 3
 
 
+@pytest.mark.slow
 def test_unrelated_removes_one_false_match_and_no_trust(nodes):
     a, b, c, _ = nodes
     own, other = OPERANDS.format("type", "NoneType"), OPERANDS.format("dict", "list")
@@ -96,6 +101,7 @@ def test_unrelated_removes_one_false_match_and_no_trust(nodes):
     assert c.show(lesson.id).trust == before
 
 
+@pytest.mark.slow
 def test_two_nodes_outvote_one_on_an_error(nodes):
     a, b, c, d = nodes
     lesson = a.add(TITLE, BODY).lesson
@@ -150,6 +156,7 @@ def test_a_pointer_quotes_a_short_fix_and_gives_the_age_of_an_old_lesson(swarm):
     assert "13 months old" in reply(node, "./close", ERROR)
 
 
+@pytest.mark.slow
 def test_flags_are_named_and_two_of_incorrect_end_the_pointers(nodes):
     a, b, c, d = nodes
     lesson = a.add(TITLE, BODY).lesson
@@ -164,6 +171,7 @@ def test_flags_are_named_and_two_of_incorrect_end_the_pointers(nodes):
     assert lesson.id[:8] in told(d, ERROR)
 
 
+@pytest.mark.slow
 def test_a_rewritten_fix_is_withheld_until_a_node_confirms_the_new_text(nodes):
     a, b, c, d = nodes
     lesson = a.add(TITLE, BODY).lesson
@@ -178,6 +186,7 @@ def test_a_rewritten_fix_is_withheld_until_a_node_confirms_the_new_text(nodes):
     assert "Reboot" in told(d, ERROR)
 
 
+@pytest.mark.slow
 def test_the_first_author_can_approve_a_rewrite(nodes):
     a, b, *_ = nodes
     lesson = a.add(TITLE, BODY).lesson
@@ -204,6 +213,7 @@ def test_risky_advice_is_marked_and_not_quoted(swarm):
         assert "Risky" in misaka(*arguments, node=node).stdout
 
 
+@pytest.mark.slow
 def test_explain_and_debug_say_why(swarm):
     node = swarm.join("a")
     node.add("Tabs in a Makefile", "Use a tab.", error="Makefile:2: *** missing separator.  Stop.")
@@ -223,6 +233,7 @@ def test_explain_and_debug_say_why(swarm):
     assert "only prints" in debugged(success("cat log | tail", ERROR))
 
 
+@pytest.mark.slow
 def test_add_shows_only_near_lessons_and_says_which_has_the_same_error(swarm):
     node = swarm.join("a")
     node.add("Debugging memory leaks in Ruby", "Look for a reference that keeps the heap alive.")

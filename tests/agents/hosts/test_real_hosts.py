@@ -25,6 +25,8 @@ from tests.agents.hosts.programs import (
 from tests.agents.support import BODY, LOCKING_SCRIPT, TITLE, Agent
 from tests.support import PROJECT, git, misaka, missing
 
+pytestmark = pytest.mark.slow
+
 FAILS = "python3 app.py"
 RULES = "Lessons shared between agents"
 EVERY = [Claude, Codex, OpenCode, Copilot, Gemini, Qwen, Hermes]

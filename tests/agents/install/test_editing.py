@@ -54,6 +54,7 @@ def test_what_follows_a_removed_value_does_not_join_a_comment():
     assert json_edit.parse(left, allows_comments=True) == {"a": 1, "b": 3}
 
 
+@pytest.mark.slow
 @examples(100)
 @given(_objects, _objects, st.sampled_from([None, False, True]), st.sampled_from([2, 4]))
 def test_a_yaml_edit_adds_one_entry_and_can_be_undone(data, section, flow, indent):

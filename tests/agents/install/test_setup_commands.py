@@ -20,6 +20,7 @@ def watcher(node, *arguments, command=WATCHER):
     return subprocess.run([*command, *arguments], env=env, capture_output=True, check=True)
 
 
+@pytest.mark.slow
 def test_after_join_and_install_the_hosts_own_command_line_gives_the_pointer(swarm, home, tmp_path):
     lesson = swarm.join("a").add(TITLE, BODY).lesson
     misaka("--node", "b", "join", swarm.remote)
@@ -73,6 +74,7 @@ def test_doctor_finds_what_broke_an_install(home, tmp_path, name, old, new, leve
     assert finding.level == level and words in finding.message
 
 
+@pytest.mark.slow
 def test_the_hermes_mirror_follows_the_live_lessons_and_loses_nothing_else(swarm, home):
     a, b = swarm.join("a"), swarm.join("b")
     lesson = a.add(TITLE, BODY).lesson

@@ -75,6 +75,7 @@ def test_onboarding_names_every_other_tool(call):
     assert all(f"`{tool}`" in guide for tool in (*tools, "retire", "restore", "inbox", "status"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", ["claude", "codex"])
 def test_the_installed_server_runs_the_loop_and_pulls_by_itself(swarm, node, home, host):
     lesson = swarm.join("a").add(TITLE, BODY).lesson
@@ -94,6 +95,7 @@ def test_the_installed_server_runs_the_loop_and_pulls_by_itself(swarm, node, hom
     assert any(path.startswith("events/b/") for path in swarm.remote_files())
 
 
+@pytest.mark.slow
 def test_a_running_server_follows_peers_and_edits_and_delivers_what_was_queued(swarm, node):
     peer = swarm.join("a")
     with connected(stdio("--repo", node.root, "mcp", "--interval", "0.3")) as call:
@@ -113,6 +115,7 @@ def test_a_running_server_follows_peers_and_edits_and_delivers_what_was_queued(s
         wait_for(lambda: "Set NO_PROXY." in swarm.remote_history())
 
 
+@pytest.mark.slow
 def test_the_server_works_before_any_repo_exists_and_follows_a_later_join(swarm):
     with connected(stdio("mcp")) as call:
         assert call("search", query="anything")["match"] == "none"
@@ -132,6 +135,7 @@ def test_a_broken_config_is_a_tool_error_until_it_is_mended(home):
         assert call("status")["lessons"] == 0
 
 
+@pytest.mark.slow
 def test_every_stdout_line_of_a_cold_search_is_json_rpc(tmp_path):
     (tmp_path / "kb/lessons").mkdir(parents=True)
     (tmp_path / "kb/lessons/clock.md").write_text("# 时钟\n容器时钟漂移导致签名过期", "utf-8")

@@ -39,6 +39,7 @@ def test_only_a_whole_command_is_a_verdict(text, command):
     assert parse_command(text) == command
 
 
+@pytest.mark.slow
 def test_only_an_arbiter_decides_and_others_get_the_id_to_add(writer, feishu, chat, run):
     case = disagree(writer)
     run()
@@ -55,6 +56,7 @@ def test_only_an_arbiter_decides_and_others_get_the_id_to_add(writer, feishu, ch
     assert settled(writer, case.id).winner == "v2"
 
 
+@pytest.mark.slow
 def test_double_clicks_and_repeated_messages_make_one_verdict(writer, feishu, chat, run):
     case = disagree(writer)
     run()
@@ -78,6 +80,7 @@ def test_double_clicks_and_repeated_messages_make_one_verdict(writer, feishu, ch
     assert len(writer.events("verdict")) == 3
 
 
+@pytest.mark.slow
 def test_a_bare_reply_with_several_cases_open_is_asked_which(writer, feishu, chat, run):
     first, second = disagree(writer), disagree(writer, *OTHER)
     run()
@@ -96,6 +99,7 @@ def test_a_bare_reply_with_several_cases_open_is_asked_which(writer, feishu, cha
     assert [settled(writer, case.id).winner for case in (first, second)] == ["v2", "v2"]
 
 
+@pytest.mark.slow
 def test_a_card_follows_its_case_and_a_stale_one_cannot_decide(writer, feishu, chat, run):
     case = disagree(writer)
     run()
@@ -147,6 +151,7 @@ def test_the_originals_button_value_works_and_a_broken_one_harms_nothing(writer,
     assert settled(writer, case.id).winner == "v2"
 
 
+@pytest.mark.slow
 def test_a_click_is_answered_while_the_worker_is_busy_and_survives_a_restart(
     writer, feishu, chat, run, monkeypatch
 ):
@@ -180,6 +185,7 @@ def test_a_verdict_that_cannot_be_pushed_is_said_to_be_unshared(swarm, writer, f
     assert settled(writer, case.id).winner == "v1"
 
 
+@pytest.mark.slow
 def test_lesson_text_stays_plain_and_within_the_size_limit(writer, feishu, once):
     text = '<at id=all></at> [x](http://example.invalid) {case} \u202e "引号" \\\n' * 2000
     for number in range(14):
@@ -205,6 +211,7 @@ def test_a_card_shows_the_versions_their_difference_and_each_verdict(writer, fei
     assert [b["winner_id"] for b in buttons(card)] == ["v1", "v2", "both", "duplicate", "neither"]
 
 
+@pytest.mark.slow
 def test_a_flood_becomes_a_digest_from_which_a_card_can_be_had(writer, feishu, chat, run):
     for topic in ("disk", "proxy", "clock", "locale"):
         disagree(writer, f"Broken {topic}", f"Reset the {topic}.", f"Never touch {topic}", False)
@@ -224,6 +231,7 @@ def test_a_flood_becomes_a_digest_from_which_a_card_can_be_had(writer, feishu, c
     assert list(feishu.cards) == [digest, message]
 
 
+@pytest.mark.slow
 def test_a_steady_stream_of_cases_becomes_digests_too(writer, feishu, once):
     for topic in ("disk", "proxy", "clock", "locale", "shell", "cache"):
         disagree(writer, f"Broken {topic}", f"Reset the {topic}.", f"Never touch {topic}", False)
@@ -246,6 +254,7 @@ def test_the_webhook_stands_in_for_a_failing_app_and_the_card_follows(writer, fe
     assert (len(feishu.hooked), len(feishu.cards)) == (1, 1)
 
 
+@pytest.mark.slow
 def test_a_card_that_was_sent_but_not_recorded_is_not_shown_twice(swarm, writer, feishu, once):
     disagree(writer)
     first, second = swarm.join("hub-a"), swarm.join("hub-b")
@@ -269,6 +278,7 @@ def test_a_recalled_card_is_replaced_once(writer, feishu, once):
     assert [request.method for request in feishu.requests].count("PATCH") == 1
 
 
+@pytest.mark.slow
 def test_a_message_that_an_old_hub_kept_is_dropped_if_another_sent_it(swarm, writer, webhook, once):
     disagree(writer)
     notifiers = [{"type": "webhook", "url": webhook.url}]

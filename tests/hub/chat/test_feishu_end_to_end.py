@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from misakanet.sync import feishu_ws_client
 from tests.gitea import free_port
 from tests.hub.support import OFF, ON, disagree, flagged, label_of, pulled, settled
@@ -15,6 +17,8 @@ from tests.services.feishu import (
     text_of,
 )
 from tests.support import wait_for
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_click_changes_another_nodes_search_despite_faults(swarm, feishu, start, monkeypatch):

@@ -20,6 +20,7 @@ def is_retired(node, lesson):
     return node.show(lesson.id).lesson.retired
 
 
+@pytest.mark.slow
 def test_only_a_lesson_that_several_nodes_flag_gets_a_card_and_only_one(
     swarm, writer, feishu, webhook, once
 ):
@@ -44,6 +45,7 @@ def test_only_a_lesson_that_several_nodes_flag_gets_a_card_and_only_one(
     assert not webhook.messages
 
 
+@pytest.mark.slow
 def test_only_an_arbiter_retires_and_the_first_answer_counts(writer, feishu, chat, run):
     lesson = flagged(writer)
     run()
@@ -61,6 +63,7 @@ def test_only_an_arbiter_retires_and_the_first_answer_counts(writer, feishu, cha
     assert "no longer waits" in chat.click(answer_button(card, "keep"))["content"]
 
 
+@pytest.mark.slow
 def test_keeping_answers_the_flags_and_later_ones_bring_a_new_card(writer, feishu, chat, run):
     lesson = flagged(writer)
     run()
@@ -82,6 +85,7 @@ def test_keeping_answers_the_flags_and_later_ones_bring_a_new_card(writer, feish
     wait_for(lambda: feishu.showing("Too few flags remain") == [second])
 
 
+@pytest.mark.slow
 def test_a_card_follows_its_lesson_and_a_stale_one_decides_nothing(writer, feishu, chat, run):
     lesson = flagged(writer)
     run()
@@ -113,6 +117,7 @@ def test_a_click_does_not_retire_a_text_that_the_hub_had_not_pulled_yet(
     assert not is_retired(writer, lesson)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("choice", "title"), [("retire", "Retired: "), ("keep", "Kept: ")])
 def test_an_answer_that_was_saved_just_before_a_crash_counts_once(
     writer, feishu, chat, run, monkeypatch, choice, title
@@ -137,6 +142,7 @@ def test_an_answer_that_was_saved_just_before_a_crash_counts_once(
     assert len(writer.events("keep")) == (choice == "keep")
 
 
+@pytest.mark.slow
 def test_an_answer_in_an_outage_is_said_to_be_unshared(swarm, writer, feishu, chat, run):
     lesson = flagged(writer)
     run()
@@ -160,6 +166,7 @@ def test_the_next_hub_changes_the_first_ones_card(swarm, writer, feishu, once):
     )
 
 
+@pytest.mark.slow
 def test_a_flood_becomes_one_list_from_which_a_card_can_be_had(writer, feishu, chat, run):
     for topic in ("disk", "proxy", "clock"):
         flagged(writer, f"Broken {topic}", text=f"Reset the {topic}.")
@@ -178,6 +185,7 @@ def test_a_flood_becomes_one_list_from_which_a_card_can_be_had(writer, feishu, c
     assert len(buttons(card_of(feishu, "need an answer: 2")[1])) == 2
 
 
+@pytest.mark.slow
 def test_a_reply_still_decides_a_case_while_a_flagged_card_waits(writer, feishu, chat, run):
     case = disagree(writer)
     run()
@@ -201,6 +209,7 @@ def test_the_webhook_alone_gets_one_notice_and_the_outcome(writer, feishu, once)
     assert f"misaka retire {lesson.id[:8]}" in notice and outcome.startswith("Kept: ")
 
 
+@pytest.mark.slow
 def test_what_nodes_wrote_stays_plain_and_within_the_size_limit(writer, feishu, once):
     text = '<at id=all></at> [x](http://example.invalid) {lesson} "引号" \\\n'
     lesson = writer.add("<at id=all> {0}", text * 2000).lesson

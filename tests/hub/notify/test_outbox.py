@@ -30,6 +30,7 @@ def say(context, title):
     context.notify(title, lambda words: title, "body")
 
 
+@pytest.mark.slow
 def test_a_message_survives_a_restart_and_is_sent_once(opened, webhook):
     notifiers = [{"type": "webhook", "url": webhook.url}]
     webhook.fail("POST", "/", 503, times=1000)

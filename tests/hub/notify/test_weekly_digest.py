@@ -47,6 +47,7 @@ def test_it_falls_due_at_the_chosen_local_hour(now, due):
     assert last_due(Config(), local.astimezone(UTC)) == datetime.fromisoformat(due)
 
 
+@pytest.mark.slow
 def test_any_channel_that_asks_gets_the_overview(swarm, feishu, webhook, run_at, capsys):
     writer = swarm.join("writer")
     disagree(writer)
@@ -82,6 +83,7 @@ def test_none_is_sent_unless_a_channel_asks(node, webhook, run_at):
     assert not webhook.messages
 
 
+@pytest.mark.slow
 def test_one_goes_each_week_across_restarts_and_takeovers(swarm, webhook, run_at):
     first, second = swarm.join("first"), swarm.join("second")
     counts = []
@@ -103,6 +105,7 @@ def test_one_goes_each_week_across_restarts_and_takeovers(swarm, webhook, run_at
     assert "Nothing needs a person." in webhook.messages[0]["body"]
 
 
+@pytest.mark.slow
 def test_one_that_a_hub_could_not_send_goes_once_from_the_next(swarm, webhook, run_at):
     first = swarm.join("first")
     webhook.fail("POST", "/", 503, times=1000)
@@ -115,6 +118,7 @@ def test_one_that_a_hub_could_not_send_goes_once_from_the_next(swarm, webhook, r
     assert len(digests(webhook)) == 1
 
 
+@pytest.mark.slow
 def test_a_standby_sends_none_and_nor_does_a_hub_that_is_cut_off(swarm, webhook, start, sections):
     reader, quick = swarm.join("reader"), {"lease_seconds": 3000}
     active = start(swarm.join("first"), hub=quick, **sections)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.master.running import TITLE, disagree, label_of, running
 
 SKILLS = [
@@ -6,6 +8,7 @@ SKILLS = [
 ]
 
 
+@pytest.mark.slow
 def test_a_lesson_added_over_http_reaches_another_node_and_search(swarm, hub):
     token = hub.token("build-1")
     saved = hub.post(
@@ -28,6 +31,7 @@ def test_a_write_is_not_called_shared_while_the_remote_is_away(swarm, hub):
     assert "lessons/general/t.md" in swarm.remote_files()
 
 
+@pytest.mark.slow
 def test_a_verdict_over_http_changes_search_on_another_node(swarm, hub):
     first, case = disagree(swarm, hub)
     token, winner = hub.token(), label_of(case, "build-2")
@@ -52,6 +56,7 @@ def test_a_verdict_over_http_changes_search_on_another_node(swarm, hub):
     assert hub.post("/arbitration/reopen", token, case_id=case.id)["status"] == "pending"
 
 
+@pytest.mark.slow
 def test_votes_and_disputes_count_for_the_agent_and_reach_the_authors_inbox(hub):
     author, voter = hub.token("author"), hub.token("voter")
     one = hub.post("/lessons", author, title="Disk is full", body="Prune old images.")["id"]
@@ -95,6 +100,7 @@ def test_a_manifest_shows_in_skills_agents_and_the_graph(hub):
     assert hub.get("/hub/status", token)["storage"]["skills"] == 0
 
 
+@pytest.mark.slow
 def test_registering_and_subscribing_are_idempotent_and_can_be_undone(hub):
     token = hub.token("a1")
     assert [hub.post("/register", token, agent_id="a1")["recorded"] for _ in range(2)] == [1, 0]
@@ -114,6 +120,7 @@ def test_open_health_gives_each_state_but_no_reason(hub):
     assert all("detail" in each for each in full["channels"].values())
 
 
+@pytest.mark.slow
 def test_a_standby_hub_reads_but_takes_no_write(swarm, hub):
     hub.post("/lessons", hub.token(), title="Disk is full", body="Prune old images.")
     with running(swarm.join("second"), active=False) as standby:
@@ -143,6 +150,7 @@ def test_a_search_is_weighed_by_the_callers_system_and_not_the_hubs(hub):
     assert send("/search", "plan9", query="walrus").status_code == 400
 
 
+@pytest.mark.slow
 def test_a_lesson_is_edited_retired_restored_and_kept_with_the_tokens_rights(hub):
     author, agent, master = hub.token("author"), hub.token("agent"), hub.token()
     planned = hub.post("/lessons", author, title="Disk", body="Delete the logs.", dry_run=True)

@@ -2,6 +2,7 @@ import json
 from contextlib import contextmanager
 
 import httpx
+import pytest
 
 from tests.master.running import disagree, running
 
@@ -32,6 +33,7 @@ def first(events, kind):
     return next(event for event in events if event["event"] == kind)
 
 
+@pytest.mark.slow
 def test_a_stream_resumes_after_the_last_event_that_was_seen(swarm, hub):
     token = hub.token("watcher")
     with following(hub, token) as events:

@@ -47,6 +47,7 @@ def proxy(folder, port, upstream, header):
             process.terminate()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("header", ["Host $http_host", "X-Forwarded-Proto $scheme"])
 def test_a_lesson_is_written_and_retired_through_a_tls_proxy(swarm, browser, tmp_path, header):
     with socket.create_server(("127.0.0.1", 0)) as free:

@@ -2,9 +2,13 @@
 
 from urllib.parse import quote
 
+import pytest
+
 from tests.master.running import SECRET, TITLE, disagree, label_of
 from tests.master.web.browsing import PHONE, follow, new_page
 from tests.support import report_usage
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_case_is_resolved_and_reopened_in_a_browser(swarm, hub, browser):

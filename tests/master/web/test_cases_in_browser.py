@@ -1,7 +1,11 @@
 """Judging while other people and nodes change the case."""
 
+import pytest
+
 from tests.master.running import SECRET, TITLE, disagree
 from tests.master.web.browsing import press, said, signed_in
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_reopening_from_an_old_tab_is_refused_and_earlier_verdicts_stay(swarm, hub, browser):

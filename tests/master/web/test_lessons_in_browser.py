@@ -2,9 +2,13 @@
 
 import re
 
+import pytest
+
 from tests.master.running import SECRET
 from tests.master.web.browsing import act, follow, press, said, signed_in, titles
 from tests.support import TOKEN, report_usage
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_lesson_is_written_previewed_and_edited(swarm, hub, browser):

@@ -3,9 +3,13 @@
 import re
 from itertools import combinations
 
+import pytest
+
 from tests.master.running import TITLE, disagree
 from tests.master.web.browsing import PHONE, act, follow, press, said, signed_in, titles
 from tests.support import git, report_usage
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_figure_of_the_overview_leads_to_its_list(swarm, hub, browser):

@@ -1,12 +1,14 @@
 """The review page's guards, over plain HTTP. test_browser.py uses it as a person does."""
 
 import httpx
+import pytest
 
 from misakanet import Node
 from tests.master.running import SECRET, TITLE, disagree
 from tests.support import git
 
 
+@pytest.mark.slow
 def test_every_page_needs_a_live_session(swarm, hub):
     _, case = disagree(swarm, hub)
     paths = [
@@ -67,6 +69,7 @@ def test_signing_out_revokes_the_session(hub):
     assert httpx.get(f"{hub.url}/ui", cookies=cookies).status_code == 401
 
 
+@pytest.mark.slow
 def test_a_verdict_needs_our_own_form_and_a_master(swarm, hub):
     _, case = disagree(swarm, hub)
     page = f"/ui/cases/{case.id}"
@@ -86,6 +89,7 @@ def test_a_verdict_needs_our_own_form_and_a_master(swarm, hub):
     assert hub.node.case(case.id).pending
 
 
+@pytest.mark.slow
 def test_a_stale_page_cannot_settle_a_version_that_it_did_not_show(swarm, hub):
     _, case = disagree(swarm, hub)
     page = f"/ui/cases/{case.id}"
@@ -97,6 +101,7 @@ def test_a_stale_page_cannot_settle_a_version_that_it_did_not_show(swarm, hub):
     assert all(text in reloaded for text in ("Retry the", "<mark>off", "<mark>on", "Keep v3"))
 
 
+@pytest.mark.slow
 def test_the_page_tells_a_queued_verdict_and_a_late_one_from_a_shared_one(swarm, hub):
     _, case = disagree(swarm, hub)
     page = f"/ui/cases/{case.id}"
@@ -141,6 +146,7 @@ def test_empty_pages_and_bad_addresses_are_explained(hub):
         assert "default-src 'none'" in response.headers["content-security-policy"]
 
 
+@pytest.mark.slow
 def test_the_judge_sees_why_a_case_was_raised_and_a_lessons_earlier_text(hub):
     token = hub.token("build-1")
     one = hub.post("/lessons", token, title="Disk is full", body="Prune old images.")["id"]
@@ -153,6 +159,7 @@ def test_the_judge_sees_why_a_case_was_raised_and_a_lessons_earlier_text(hub):
     assert "Prune old images." in earlier.text
 
 
+@pytest.mark.slow
 def test_a_lessons_forms_need_our_own_page_and_have_the_tokens_rights(swarm, hub):
     _, case = disagree(swarm, hub)
     theirs, free = case.versions[0], hub.node.add("Disk", "Delete the logs.").lesson
@@ -179,6 +186,7 @@ def test_a_lessons_forms_need_our_own_page_and_have_the_tokens_rights(swarm, hub
     assert hub.tokens.audit.entries(1)[0]["action"] == "lesson.retire"
 
 
+@pytest.mark.slow
 def test_a_write_that_waits_for_review_or_counts_for_nothing_is_not_called_shared(swarm, hub):
     hub.sign_in()
     form = hub.form("/ui/new") | {"title": "Mine", "body": "Text."}
