@@ -7,7 +7,9 @@ DEV := $(VENV)/.installed-dev
 .PHONY: test lint demo bench soak docs clean
 
 # FULL_TESTS=1 adds the slow tests, and fails any test that lacks a program in place of skipping it.
+# Under PYTHONDONTWRITEBYTECODE, every command that a test starts would compile the package anew.
 test: lint
+	$(BIN)/python -m compileall -q misakanet
 	$(BIN)/python -m pytest -n auto --dist worksteal $(if $(FULL_TESTS),,-m "not slow") $(ARGS)
 
 lint: $(DEV)

@@ -26,6 +26,7 @@ def test_link_merge_related_and_stats(node):
     assert misaka("graph", node=node).stdout.startswith("4 nodes: ")
 
 
+@pytest.mark.slow
 def test_unmerge_and_unlink(node):
     before = node.graph().data()
     node.graph_link("a", "b")

@@ -13,6 +13,7 @@ def test_it_passes_when_the_remote_has_the_lesson(swarm):
     assert misaka_json(*ADD, node=swarm.join("a"))["path"] in swarm.remote_files()
 
 
+@pytest.mark.slow
 def test_with_the_remote_down_it_fails_and_a_repeat_delivers(swarm):
     a = swarm.join("a")
     with swarm.offline():
@@ -51,6 +52,7 @@ def test_a_flag_that_sends_nothing_is_refused_before_any_write(swarm, flag):
     assert not a.lessons()
 
 
+@pytest.mark.slow
 def test_a_private_lesson_needs_the_private_stores_own_remote(swarm, tmp_path):
     swarm.join("a")
     assert "init --private --remote" in misaka(*ADD, "--private", expect=3).stderr

@@ -88,6 +88,7 @@ def test_the_command_never_repeats_a_secret():
     )
 
 
+@pytest.mark.slow
 def test_a_new_shared_secret_holds_at_once_in_a_running_hub(swarm):
     with running(swarm.join("hub"), **{NAME: ""}) as hub:
         refused = hub.http.post("/auth/token", json={"secret": ""})

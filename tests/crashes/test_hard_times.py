@@ -136,6 +136,7 @@ def cut(file, share):
     os.truncate(file, int(file.stat().st_size * share))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", [0, 0.5, 0.99])
 def test_any_cache_file_may_be_cut_short(swarm, share):
     a = swarm.join("a")

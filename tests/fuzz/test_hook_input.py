@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -65,6 +66,7 @@ EVENTS = [
 ]
 
 
+@pytest.mark.slow
 def test_no_event_trips_the_hook_even_without_its_safety_net(node, monkeypatch):
     assert {host for host, _ in _SENDERS} == set(HOSTS)
     monkeypatch.setattr(session_start, "_pull_in_background", lambda *args: None)

@@ -135,6 +135,7 @@ def test_input_at_each_limit_is_taken_and_past_it_refused(node):
     capped(node, at_and_past_each_limit)
 
 
+@pytest.mark.slow
 def test_a_header_that_would_explode_is_refused_or_read_as_text(node):
     capped(node, with_each_bad_header)
 

@@ -25,6 +25,7 @@ from tests.fuzz.support import TRIED, UNSAFE, command, examples, spliced
 from tests.support import git
 
 
+@pytest.mark.slow
 def test_any_transcript_is_learnt_from_or_refused(node, tmp_path):
     transcripts = st.sampled_from(list(FORMATS.values())).flatmap(mutated).map(text_of)
 

@@ -126,6 +126,7 @@ reports = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @examples(300)
 @given(damaged(reports.map(json.dumps)) | spliced(*FORM, *FORM), st.sampled_from(["", "```json\n"]))
 def test_any_issue_body_is_refused_or_gives_a_clean_report(body, fence):

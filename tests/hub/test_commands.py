@@ -105,6 +105,7 @@ def test_test_notify_uses_stored_secrets_and_names_the_channel_that_fails(
     assert len(feishu.cards) == len(feishu.hooked) == done.stdout.count("Test message") == 1
 
 
+@pytest.mark.slow
 def test_feedback_goes_by_git_unless_issues_are_configured(swarm, github, configure):
     node = swarm.join("n1")
     first = misaka_json("feedback", "deploy", "partial", "- slow, but done", node=node)

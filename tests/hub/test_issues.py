@@ -207,6 +207,7 @@ def findings(settings, issues):
     ]
 
 
+@pytest.mark.slow
 def test_with_a_triage_token_doctor_warns_and_only_labelled_issues_count(
     swarm, github, settings, start
 ):

@@ -89,6 +89,7 @@ def test_each_write_that_says_shared_is_on_the_remote(swarm, serve):
         assert set(pool.map(write, range(8))) == {("shared", True)}
 
 
+@pytest.mark.slow
 def test_a_push_that_is_refused_is_never_called_shared(swarm, serve):
     hub, _ = serve("hub", **{"hub.lease": False})
     hook = swarm.remote / "hooks/pre-receive"

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import misaka, misaka_json
 
 
@@ -5,6 +7,7 @@ def console(node, *lines, expect=0):
     return misaka("hub", "console", node=node, stdin="\n".join(lines) + "\n", expect=expect)
 
 
+@pytest.mark.slow
 def test_the_console_manages_agents_skills_and_sync(swarm):
     admin, other = swarm.join("admin"), swarm.join("other")
     other.submit_skills({"skills": [{"id": "db/migrate", "name": "Run migrations"}]})

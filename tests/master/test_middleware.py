@@ -90,6 +90,7 @@ def test_the_shared_secret_buys_a_token_that_can_revoke_itself(hub):
     assert hub.call("GET", "/skills", issued["token"]).status_code == 401
 
 
+@pytest.mark.slow
 def test_parallel_guesses_at_the_secret_are_limited_and_lock_no_token_out(hub):
     def guess(number):
         headers = {"X-Forwarded-For": f"192.0.2.{number}"}
@@ -149,6 +150,7 @@ def test_which_host_headers_name_the_hub(listening, header, ours):
     assert is_our_host(header, Config({"hub.host": listening})) is ours
 
 
+@pytest.mark.slow
 def test_an_oversized_body_is_refused_whether_declared_or_streamed(hub):
     connection = http.client.HTTPConnection(urlsplit(hub.url).netloc, timeout=60)
     connection.request("POST", "/lessons", headers={"Content-Length": str(10**10)})
@@ -158,6 +160,7 @@ def test_an_oversized_body_is_refused_whether_declared_or_streamed(hub):
     assert hub.call("POST", "/lessons", hub.token(), content=chunks).status_code == 413
 
 
+@pytest.mark.slow
 def test_a_body_that_is_not_usable_json_gets_a_message(hub):
     token = hub.token()
     for body in (b"{", b"\xff\xfe", b"[" * 100_000, b"[]", b"9" * 10_000, b'{"title": NaN}'):

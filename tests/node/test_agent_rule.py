@@ -77,6 +77,7 @@ def test_retiring_a_copy_does_not_take_the_rival_along(node, agent, sides):
         agent.retire(copy.id, by=own)
 
 
+@pytest.mark.slow
 def test_each_side_of_a_fork_is_its_editors(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     lesson = a.add(TITLE, "Restart the proxy and hope.").lesson

@@ -28,6 +28,7 @@ def case(node):
     return case
 
 
+@pytest.mark.slow
 def test_opposite_fixes_written_offline_are_settled_for_everyone_by_a_third(swarm):
     a, b, judge = (swarm.join(name) for name in ("a", "b", "judge"))
     with swarm.offline():
@@ -97,6 +98,7 @@ def test_a_rival_that_the_judge_never_saw_starts_a_new_round(node, case):
     assert found(node, "narwhal") == found(node, "walrus") == ["Reboot the proxy."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("second_choice", ["v1", "v2"])
 def test_two_judges_at_once(swarm, second_choice):
     a, b = swarm.join("a"), swarm.join("b")

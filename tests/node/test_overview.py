@@ -88,6 +88,7 @@ def test_neither_an_imported_source_nor_a_judge_is_a_node(node):
     assert {each.node for each in node.members()} == {"me", "writer"}
 
 
+@pytest.mark.slow
 def test_keeping_answers_flags_on_every_node_until_new_ones_come(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     lesson = a.add("Disk fills up", "Delete the logs.").lesson

@@ -127,6 +127,7 @@ def test_search_works_where_no_cache_can_be_written(node, tmp_path, monkeypatch)
     assert titles(Node(node.root), "walrus") == ["Walrus"]
 
 
+@pytest.mark.slow
 def test_many_processes_search_a_cold_cache_while_others_write(node):
     node.add("Walrus", "Text.")
     shutil.rmtree(node.cache_dir)

@@ -34,6 +34,7 @@ def usage_events(node):
     return [event.data for event in node.events("usage")]
 
 
+@pytest.mark.slow
 def test_a_fix_becomes_a_lesson_with_nothing_personal_in_it(swarm, node, monkeypatch, tmp_path):
     error = "error: cannot unlock /home/zelda/.cache/forge for zelda@corp.example"
     Agent(node).fixes("forge pull", error, "rm /home/zelda/.cache/forge/pid && forge pull")
@@ -132,6 +133,7 @@ def test_counts_go_out_once_a_day_with_no_text_and_are_no_votes(swarm, node, les
     assert peer.show(lesson.id).trust.worked_for == 0
 
 
+@pytest.mark.slow
 def test_a_lesson_that_is_often_tried_and_never_works_is_listed_until_it_changes(
     swarm, node, lesson
 ):

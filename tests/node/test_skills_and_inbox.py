@@ -101,6 +101,7 @@ def test_the_hub_reports_bad_entries_links_similar_skills_and_counts(node):
         node.submit_skills({"skills": "none"})
 
 
+@pytest.mark.slow
 def test_the_inbox_has_followed_domains_and_own_lessons_until_acknowledged(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     mine = a.add("Mine", "My fix.", domain="web").lesson

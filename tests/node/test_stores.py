@@ -122,6 +122,7 @@ def test_a_followed_store_is_never_written_and_votes_on_it_stay_private(swarm, n
     assert (git(public, "rev-parse", "HEAD"), git(public, "status", "--porcelain")) == (head, "")
 
 
+@pytest.mark.slow
 def test_a_followed_store_is_refreshed_also_after_a_rewrite_and_in_the_background(node, public):
     node.follow(str(public))
     (public / "lessons/new.md").write_text("# Walrus\n\nNew.\n")
@@ -173,6 +174,7 @@ def test_a_second_join_says_how_to_keep_reading_the_first(swarm, node, tmp_path)
     assert [each["name"] for each in misaka_json("stores")] == ["team"]
 
 
+@pytest.mark.slow
 def test_a_first_join_says_how_to_keep_reading_the_local_store(swarm):
     misaka("add", "-t", "Walrus", "From before any swarm.")
     said = misaka("join", swarm.remote).stderr

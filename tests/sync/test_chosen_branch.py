@@ -18,6 +18,7 @@ def has(swarm, branch, saved):
     return saved.lesson.path in git(swarm.remote, "ls-tree", "-r", "--name-only", branch)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [[], ["origin/main"], ["--track", "main"]])
 def test_lessons_go_to_the_chosen_branch_and_back(swarm, a, start):
     git(a.root, "switch", "-c", "mine", *start)

@@ -21,6 +21,7 @@ def write_many(node, moment, count=8):
         assert node.sync().problem == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("squash", [False, True])
 def test_a_peer_whose_clock_is_behind_stops_nobody(swarm, squash):
     push_readme(swarm)
@@ -35,6 +36,7 @@ def test_a_peer_whose_clock_is_behind_stops_nobody(swarm, squash):
     settle(a, b)
 
 
+@pytest.mark.slow
 def test_a_clock_that_was_ahead_stops_nobody(swarm):
     with dated(FUTURE):
         push_readme(swarm)

@@ -69,6 +69,7 @@ def test_a_protected_branch_leads_to_review_and_not_to_a_squash(swarm, said):
     assert "refused.md" in git(swarm.remote, "ls-tree", "-r", delivery.proposal)
 
 
+@pytest.mark.slow
 def test_no_vote_merge_or_inbox_starts_the_hosts_ci(swarm):
     a, b = swarm.join("a"), swarm.join("b")
     lesson = a.add("One", "First text.").lesson

@@ -12,6 +12,7 @@ def bare(folder, object_format):
     return str(folder / "remote.git")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("theirs", "ours"), [("sha1", "sha256"), ("sha256", "sha1")])
 def test_a_new_clone_takes_the_remotes_hash(tmp_path, monkeypatch, theirs, ours):
     url = bare(tmp_path, theirs)

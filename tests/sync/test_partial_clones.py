@@ -22,6 +22,7 @@ def clone(swarm, *options):
     return Node(swarm.folder / "a", "a")
 
 
+@pytest.mark.slow
 def test_a_shallow_fetch_is_no_rewrite(swarm, peer):
     a = swarm.join("a")
     a.add("Queued", "Text.", push=False)

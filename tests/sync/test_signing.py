@@ -19,6 +19,7 @@ def key(swarm, tmp_path, monkeypatch):
     return key
 
 
+@pytest.mark.slow
 def test_writes_hand_edits_and_merges_are_signed(swarm, key):
     a, b = swarm.join("a"), swarm.join("b")
     assert a.add("From a", "Text of a.").delivery.state == "shared"

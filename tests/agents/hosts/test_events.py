@@ -105,6 +105,7 @@ def test_a_command_that_has_not_ended_shows_nothing():
     assert parse("copilot", running) is None
 
 
+@pytest.mark.slow
 def test_two_hooks_that_get_one_event_say_everything_once(swarm):
     peer, node = swarm.join("a"), swarm.join("b")
     node.subscribe("*")

@@ -164,6 +164,7 @@ def test_a_query_is_never_syntax(call, query):
     assert bool(call("search", query=query)["results"]) == ("spool" in query)
 
 
+@pytest.mark.slow
 def test_a_token_reaches_no_commit_through_any_tool(swarm, call):
     peers = swarm.join("a").add(TITLE, BODY).lesson.id
     added = call("add", title=f"Key {TOKEN}", body=f"Use {TOKEN}, not ghp_xxxx.", tags=TOKEN)
@@ -186,6 +187,7 @@ def test_bad_input_is_an_error_that_writes_nothing(node, call):
     assert node.events("vote", "skill") == [] and node.lessons() == []
 
 
+@pytest.mark.slow
 def test_add_shows_similar_lessons_and_each_way_to_answer_them_works(swarm, node, call):
     peer = swarm.join("a")
     old = peer.add(TITLE, BODY).lesson.id

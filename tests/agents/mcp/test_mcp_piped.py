@@ -2,9 +2,12 @@
 
 import json
 
+import pytest
+
 from tests.support import misaka
 
 
+@pytest.mark.slow
 def test_requests_written_before_stdin_closes_are_all_answered(node):
     node.add("Spool", "worker cannot open spool")
     client = {"name": "pipe", "version": "1"}

@@ -122,6 +122,7 @@ def test_a_card_follows_its_case_and_a_stale_one_cannot_decide(writer, feishu, c
     assert list(feishu.cards) == [message]
 
 
+@pytest.mark.slow
 def test_a_click_that_loses_to_a_verdict_elsewhere_is_not_written(
     swarm, writer, feishu, chat, start
 ):
@@ -137,6 +138,7 @@ def test_a_click_that_loses_to_a_verdict_elsewhere_is_not_written(
     assert [event["winner"] for event in pulled(writer, "verdict")] == ["v1"]
 
 
+@pytest.mark.slow
 def test_the_originals_button_value_works_and_a_broken_one_harms_nothing(writer, chat, run):
     case = disagree(writer)
     run()
@@ -175,6 +177,7 @@ def test_a_click_is_answered_while_the_worker_is_busy_and_survives_a_restart(
     assert settled(writer, case.id).winner == "v2"
 
 
+@pytest.mark.slow
 def test_a_verdict_that_cannot_be_pushed_is_said_to_be_unshared(swarm, writer, feishu, chat, run):
     case = disagree(writer)
     run()
@@ -239,6 +242,7 @@ def test_a_steady_stream_of_cases_becomes_digests_too(writer, feishu, once):
     assert (len(feishu.showing("Needs a verdict")), len(feishu.cards)) == (4, 5)
 
 
+@pytest.mark.slow
 def test_the_webhook_stands_in_for_a_failing_app_and_the_card_follows(writer, feishu, once):
     case = disagree(writer)
     both = feishu.app_config() | feishu.hook_config()
@@ -265,6 +269,7 @@ def test_a_card_that_was_sent_but_not_recorded_is_not_shown_twice(swarm, writer,
     assert len(feishu.cards) == 1
 
 
+@pytest.mark.slow
 def test_a_recalled_card_is_replaced_once(writer, feishu, once):
     case = disagree(writer)
     once(writer, feishu=feishu.app_config())

@@ -102,6 +102,7 @@ def test_a_card_follows_its_lesson_and_a_stale_one_decides_nothing(writer, feish
     assert not is_retired(writer, lesson) and list(feishu.cards) == [message]
 
 
+@pytest.mark.slow
 def test_a_click_does_not_retire_a_text_that_the_hub_had_not_pulled_yet(
     swarm, writer, feishu, chat, start
 ):
@@ -153,6 +154,7 @@ def test_an_answer_in_an_outage_is_said_to_be_unshared(swarm, writer, feishu, ch
     wait_for(lambda: is_retired(writer, lesson))
 
 
+@pytest.mark.slow
 def test_the_next_hub_changes_the_first_ones_card(swarm, writer, feishu, once):
     lesson = flagged(writer)
     once(swarm.join("first"), feishu=feishu.app_config())
@@ -197,6 +199,7 @@ def test_a_reply_still_decides_a_case_while_a_flagged_card_waits(writer, feishu,
     assert settled(writer, case.id).winner == "v2"
 
 
+@pytest.mark.slow
 def test_the_webhook_alone_gets_one_notice_and_the_outcome(writer, feishu, once):
     lesson = flagged(writer)
     once(writer, feishu=feishu.hook_config())

@@ -11,6 +11,7 @@ def writer(swarm):
     return swarm.join("writer")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("contact", ["dev@example.com", "13800138000", "+1 415 555 0100"])
 def test_a_card_with_a_contact_is_sent_and_updated_without_it(writer, feishu, once, contact):
     feishu.banned[contact] = 230028

@@ -23,6 +23,7 @@ def test_a_lesson_added_over_http_reaches_another_node_and_search(swarm, hub):
     assert hub.get("/lessons", token, offset=1) == {"total": 1, "lessons": []}
 
 
+@pytest.mark.slow
 def test_a_write_is_not_called_shared_while_the_remote_is_away(swarm, hub):
     with swarm.offline():
         assert hub.post("/lessons", hub.token(), title="T", body="B")["delivery"] == "queued"
@@ -70,6 +71,7 @@ def test_votes_and_disputes_count_for_the_agent_and_reach_the_authors_inbox(hub)
     assert hub.post("/inbox", author)["items"] == []
 
 
+@pytest.mark.slow
 def test_errors_are_recorded_added_and_ruled_out(hub):
     author, voter = hub.token("author"), hub.token("voter")
     sealed, frozen = "error: ledger shard is sealed", "fatal: cannot append to a frozen segment"
@@ -81,6 +83,7 @@ def test_errors_are_recorded_added_and_ruled_out(hub):
     assert grades == ["strong", "weak"]
 
 
+@pytest.mark.slow
 def test_a_manifest_shows_in_skills_agents_and_the_graph(hub):
     token = hub.token()
     report = hub.post(

@@ -119,6 +119,7 @@ def test_the_page_tells_a_queued_verdict_and_a_late_one_from_a_shared_one(swarm,
     assert hub.node.case(case.id).winner == "v1"
 
 
+@pytest.mark.slow
 def test_empty_pages_and_bad_addresses_are_explained(hub):
     hub.sign_in()
     for path, status, words in (
@@ -216,6 +217,7 @@ def test_a_form_that_is_too_large_gets_a_page(hub):
     assert refused.status_code == 413 and "<main>" in refused.text and "4 MB" in refused.text
 
 
+@pytest.mark.slow
 def test_no_page_shows_the_private_store_of_the_hubs_user(hub):
     Node(name="me").add("A private walrus", "Only mine.", private=True, domain="walrus")
     hub.sign_in()
