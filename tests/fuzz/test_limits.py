@@ -16,7 +16,10 @@ from misakanet.model import limits
 from tests.fuzz.support import SCALE, TRIED, command
 from tests.support import PROJECT
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits"),
+]
 
 MEMORY_BYTES = 1536 * 1024 * 1024
 CPU_SECONDS = 60
@@ -130,17 +133,14 @@ def with_a_megabyte_of(node, unit):
     assert node.cases()
 
 
-@pytest.mark.slow
 def test_input_at_each_limit_is_taken_and_past_it_refused(node):
     capped(node, at_and_past_each_limit)
 
 
-@pytest.mark.slow
 def test_a_header_that_would_explode_is_refused_or_read_as_text(node):
     capped(node, with_each_bad_header)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("unit", SLOW_UNITS if SCALE > 1 else ("[a](",), ids=ascii)
 def test_a_megabyte_of_one_pattern_is_added_found_shown_and_compared(node, unit):
     TRIED["megabytes of one pattern"] += 1

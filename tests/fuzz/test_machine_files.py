@@ -24,8 +24,9 @@ from tests.fuzz.strategies import SYNTAX, damaged, headers, mutated
 from tests.fuzz.support import TRIED, UNSAFE, command, examples, spliced
 from tests.support import git
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
+
 def test_any_transcript_is_learnt_from_or_refused(node, tmp_path):
     transcripts = st.sampled_from(list(FORMATS.values())).flatmap(mutated).map(text_of)
 
@@ -60,7 +61,6 @@ def _settings_like(name):
     return damaged(damaged(st.just(text)))
 
 
-@pytest.mark.slow
 @examples(100)
 @given(st.data(), st.sampled_from(list(LIVED_IN)))
 def test_any_settings_of_a_host_are_refused_or_come_back_byte_for_byte(home, data, name):
@@ -81,7 +81,6 @@ def test_any_settings_of_a_host_are_refused_or_come_back_byte_for_byte(home, dat
     file.unlink()
 
 
-@pytest.mark.slow
 def test_any_stores_file_leaves_the_teams_store_usable(node, tmp_path):
     node.as_node("peer").add(TITLE, "Wait.", error=ERROR)
     (public := tmp_path / "public/lessons").mkdir(parents=True)
@@ -115,7 +114,6 @@ notes = st.tuples(
 ).map(lambda parts: parts[0].format(*parts[1:]))
 
 
-@pytest.mark.slow
 def test_any_notes_are_imported_once_and_can_be_changed(node, tmp_path):
     @examples(5)
     @given(st.lists(st.tuples(notes, notes), min_size=8, max_size=8), st.booleans())

@@ -9,6 +9,8 @@ from tests.hub.support import disagree, flagged, pulled, settled
 from tests.services.feishu import ARBITER, MESSAGES, answer_button, buttons, text_of, walk
 from tests.support import wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def card_of(feishu, words="Flagged by 2 nodes"):
     (message,) = wait_for(lambda: feishu.showing(words))
@@ -20,7 +22,6 @@ def is_retired(node, lesson):
     return node.show(lesson.id).lesson.retired
 
 
-@pytest.mark.slow
 def test_only_a_lesson_that_several_nodes_flag_gets_a_card_and_only_one(
     swarm, writer, feishu, webhook, once
 ):
@@ -45,7 +46,6 @@ def test_only_a_lesson_that_several_nodes_flag_gets_a_card_and_only_one(
     assert not webhook.messages
 
 
-@pytest.mark.slow
 def test_only_an_arbiter_retires_and_the_first_answer_counts(writer, feishu, chat, run):
     lesson = flagged(writer)
     run()
@@ -63,7 +63,6 @@ def test_only_an_arbiter_retires_and_the_first_answer_counts(writer, feishu, cha
     assert "no longer waits" in chat.click(answer_button(card, "keep"))["content"]
 
 
-@pytest.mark.slow
 def test_keeping_answers_the_flags_and_later_ones_bring_a_new_card(writer, feishu, chat, run):
     lesson = flagged(writer)
     run()
@@ -85,7 +84,6 @@ def test_keeping_answers_the_flags_and_later_ones_bring_a_new_card(writer, feish
     wait_for(lambda: feishu.showing("Too few flags remain") == [second])
 
 
-@pytest.mark.slow
 def test_a_card_follows_its_lesson_and_a_stale_one_decides_nothing(writer, feishu, chat, run):
     lesson = flagged(writer)
     run()
@@ -102,7 +100,6 @@ def test_a_card_follows_its_lesson_and_a_stale_one_decides_nothing(writer, feish
     assert not is_retired(writer, lesson) and list(feishu.cards) == [message]
 
 
-@pytest.mark.slow
 def test_a_click_does_not_retire_a_text_that_the_hub_had_not_pulled_yet(
     swarm, writer, feishu, chat, start
 ):
@@ -118,7 +115,6 @@ def test_a_click_does_not_retire_a_text_that_the_hub_had_not_pulled_yet(
     assert not is_retired(writer, lesson)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("choice", "title"), [("retire", "Retired: "), ("keep", "Kept: ")])
 def test_an_answer_that_was_saved_just_before_a_crash_counts_once(
     writer, feishu, chat, run, monkeypatch, choice, title
@@ -143,7 +139,6 @@ def test_an_answer_that_was_saved_just_before_a_crash_counts_once(
     assert len(writer.events("keep")) == (choice == "keep")
 
 
-@pytest.mark.slow
 def test_an_answer_in_an_outage_is_said_to_be_unshared(swarm, writer, feishu, chat, run):
     lesson = flagged(writer)
     run()
@@ -154,7 +149,6 @@ def test_an_answer_in_an_outage_is_said_to_be_unshared(swarm, writer, feishu, ch
     wait_for(lambda: is_retired(writer, lesson))
 
 
-@pytest.mark.slow
 def test_the_next_hub_changes_the_first_ones_card(swarm, writer, feishu, once):
     lesson = flagged(writer)
     once(swarm.join("first"), feishu=feishu.app_config())
@@ -168,7 +162,6 @@ def test_the_next_hub_changes_the_first_ones_card(swarm, writer, feishu, once):
     )
 
 
-@pytest.mark.slow
 def test_a_flood_becomes_one_list_from_which_a_card_can_be_had(writer, feishu, chat, run):
     for topic in ("disk", "proxy", "clock"):
         flagged(writer, f"Broken {topic}", text=f"Reset the {topic}.")
@@ -187,7 +180,6 @@ def test_a_flood_becomes_one_list_from_which_a_card_can_be_had(writer, feishu, c
     assert len(buttons(card_of(feishu, "need an answer: 2")[1])) == 2
 
 
-@pytest.mark.slow
 def test_a_reply_still_decides_a_case_while_a_flagged_card_waits(writer, feishu, chat, run):
     case = disagree(writer)
     run()
@@ -199,7 +191,6 @@ def test_a_reply_still_decides_a_case_while_a_flagged_card_waits(writer, feishu,
     assert settled(writer, case.id).winner == "v2"
 
 
-@pytest.mark.slow
 def test_the_webhook_alone_gets_one_notice_and_the_outcome(writer, feishu, once):
     lesson = flagged(writer)
     once(writer, feishu=feishu.hook_config())
@@ -212,7 +203,6 @@ def test_the_webhook_alone_gets_one_notice_and_the_outcome(writer, feishu, once)
     assert f"misaka retire {lesson.id[:8]}" in notice and outcome.startswith("Kept: ")
 
 
-@pytest.mark.slow
 def test_what_nodes_wrote_stays_plain_and_within_the_size_limit(writer, feishu, once):
     text = '<at id=all></at> [x](http://example.invalid) {lesson} "引号" \\\n'
     lesson = writer.add("<at id=all> {0}", text * 2000).lesson
